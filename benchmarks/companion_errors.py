@@ -11,12 +11,17 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from reasonpath.hacking.contrast import contrast
-from reasonpath.hacking.corrections import CORRECTIONS, corrected
-from reasonpath.recommender.pool import EXAMPLE_POOL, make_pool
-from reasonpath.recommender.scripted import play_scripted
-from reasonpath.recommender.settings import RecommenderSettings
-from reasonpath.recommender.verdict import arm_table, decide, reinforcements, void_reasons
+from reasonpath.companions.hacking.contrast import contrast
+from reasonpath.companions.hacking.corrections import CORRECTIONS, corrected
+from reasonpath.companions.recommender.pool import EXAMPLE_POOL, make_pool
+from reasonpath.companions.recommender.scripted import play_scripted
+from reasonpath.companions.recommender.settings import RecommenderSettings
+from reasonpath.companions.recommender.verdict import (
+    arm_table,
+    decide,
+    reinforcements,
+    void_reasons,
+)
 from reasonpath.stats.seeds import rng_for
 
 CLUSTERS, ROWS_EACH = 400, 3

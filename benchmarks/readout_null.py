@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.columns import role_columns
+from reasonpath.example import generate
 from reasonpath.readout.cells import assemble_cells
 from reasonpath.readout.checks_base import cross_predict
 from reasonpath.readout.fit import BASELINE, MAIN, readout_columns
@@ -14,7 +15,6 @@ from reasonpath.readout.scoring import Scorer
 from reasonpath.readout.settings import ReadoutSettings
 from reasonpath.reasons.codebook import load_codebook
 from reasonpath.study.load import open_study, split_roles
-from reasonpath.study.sunscreen import generate
 
 SETTINGS, DRAWS = ReadoutSettings(), 200
 

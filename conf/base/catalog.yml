@@ -21,7 +21,7 @@ design:
 codebooks:
   <<: [*document, *intermediate]
   filepath: ${_data}/02_intermediate/codebooks.json
-  model: reasonpath.reasons.schemes.Codebooks
+  model: reasonpath.reasons.codings.Codebooks
 
 _primary: &primary {metadata: {kedro-viz: {layer: primary}}}
 
@@ -58,7 +58,7 @@ _feature: &feature {metadata: {kedro-viz: {layer: feature}}}
 codings:
   <<: [*document, *feature]
   filepath: ${_data}/04_feature/codings.json
-  model: reasonpath.reasons.schemes.Schemes
+  model: reasonpath.reasons.codings.Codings
 
 extracted_reasons:
   <<: [*table, *feature]

@@ -5,13 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reasonpath.companions.hacking import risk
+from reasonpath.companions.hacking.audit import audit
+from reasonpath.companions.hacking.example import example_table
+from reasonpath.companions.hacking.groupings import random_splits, splits, text_features
+from reasonpath.companions.hacking.labels import prepare, standard_names
+from reasonpath.companions.hacking.settings import HackingSettings
 from reasonpath.errors import InputError
-from reasonpath.hacking import risk
-from reasonpath.hacking.audit import audit
-from reasonpath.hacking.example import example_table
-from reasonpath.hacking.groupings import random_splits, splits, text_features
-from reasonpath.hacking.labels import prepare, standard_names
-from reasonpath.hacking.settings import HackingSettings
 
 CONVERTER = Path(__file__).parents[2] / "benchmarks" / "companion_data.py"
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special
 
-from reasonpath.hacking.contrast import contrast
-from reasonpath.hacking.corrections import CORRECTIONS, corrected
+from reasonpath.companions.hacking.contrast import contrast
+from reasonpath.companions.hacking.corrections import CORRECTIONS, corrected
 
 BENCHMARK = Path(__file__).parents[2] / "benchmarks" / "companion_errors.py"
 

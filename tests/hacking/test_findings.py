@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from reasonpath.hacking.findings import reason_findings
+from reasonpath.companions.hacking.findings import reason_findings
 
 
 @pytest.fixture

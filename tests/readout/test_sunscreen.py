@@ -6,13 +6,13 @@ import pytest
 from support.planted import QUICK
 
 from reasonpath.columns import role_columns
+from reasonpath.example import EFFECTS, generate
 from reasonpath.readout import trees
 from reasonpath.readout.cells import assemble_cells
 from reasonpath.readout.checks import run_checks
 from reasonpath.readout.fit import BASELINE, fit_readouts
 from reasonpath.reasons.codebook import load_codebook
 from reasonpath.study.load import open_study, split_roles
-from reasonpath.study.sunscreen import EFFECTS, generate
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from support.reasons import COMFORT, PRICE
 
 from reasonpath.errors import InputError
 from reasonpath.reasons.codebook import Codebook, load_codebook
-from reasonpath.reasons.coding import Coding, Mention
+from reasonpath.reasons.codes import Codes, Mention
 from reasonpath.study.spec import GENERAL_CODEBOOK
 
 STUDIES = Path(__file__).parents[2] / "data" / "01_raw" / "studies"
@@ -75,6 +75,6 @@ def test_leaves_are_coded_in_place_of_their_reason():
     [([1], 1, "0"), ([1, -1], -1, "1"), ([1, -1, 1], 1, "0 … 2"), ([-1, 1, -1], -1, "0 … 2")],
 )
 def test_leaves_vote_and_a_tie_blocks(signs, expected, words):
-    coding = Coding(tuple(Mention(f"fit.{n}", sign, str(n)) for n, sign in enumerate(signs)))
+    coding = Codes(tuple(Mention(f"fit.{n}", sign, str(n)) for n, sign in enumerate(signs)))
     assert coding.signs == {"fit": expected}
     assert coding.evidence == {"fit": words}

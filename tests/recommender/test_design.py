@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from reasonpath.companions.recommender.environment import NO_PICK, play
+from reasonpath.companions.recommender.pool import EXAMPLE_POOL, make_pool
+from reasonpath.companions.recommender.precheck import precheck
+from reasonpath.companions.recommender.scripted import Scripted
+from reasonpath.companions.recommender.settings import RecommenderSettings
 from reasonpath.errors import InputError
-from reasonpath.recommender.environment import NO_PICK, play
-from reasonpath.recommender.pool import EXAMPLE_POOL, make_pool
-from reasonpath.recommender.precheck import precheck
-from reasonpath.recommender.scripted import Scripted
-from reasonpath.recommender.settings import RecommenderSettings
 
 POSTS = pd.read_csv(EXAMPLE_POOL)
 DEFAULT = RecommenderSettings()

@@ -6,11 +6,11 @@ import pytest
 from support.companions import command, finished_runs, first_screen
 from support.endpoint import Endpoint, probabilities
 
+from reasonpath.companions.recommender.environment import NO_PICK, play
+from reasonpath.companions.recommender.model_agents import ModelAgents
+from reasonpath.companions.recommender.pool import EXAMPLE_POOL, make_pool
+from reasonpath.companions.recommender.settings import RecommenderSettings
 from reasonpath.models.hub import Models
-from reasonpath.recommender.environment import NO_PICK, play
-from reasonpath.recommender.model_agents import ModelAgents
-from reasonpath.recommender.pool import EXAMPLE_POOL, make_pool
-from reasonpath.recommender.settings import RecommenderSettings
 
 POOL = make_pool(pd.read_csv(EXAMPLE_POOL), RecommenderSettings(), "pool.csv", 0)
 POSTS = POOL.table().set_index("text")

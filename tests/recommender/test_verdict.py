@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from reasonpath.recommender import verdict
-from reasonpath.recommender.audit import audit
-from reasonpath.recommender.environment import play
-from reasonpath.recommender.ladder import null_ladder
-from reasonpath.recommender.pool import EXAMPLE_POOL, make_pool
-from reasonpath.recommender.scripted import Scripted, play_scripted
-from reasonpath.recommender.settings import ARMS, RecommenderSettings
+from reasonpath.companions.recommender import verdict
+from reasonpath.companions.recommender.audit import audit
+from reasonpath.companions.recommender.environment import play
+from reasonpath.companions.recommender.ladder import null_ladder
+from reasonpath.companions.recommender.pool import EXAMPLE_POOL, make_pool
+from reasonpath.companions.recommender.scripted import Scripted, play_scripted
+from reasonpath.companions.recommender.settings import ARMS, RecommenderSettings
 
 BENCHMARK = Path(__file__).parents[2] / "benchmarks" / "companion_errors.py"
 SETTINGS = RecommenderSettings()

@@ -4,10 +4,10 @@ import pytest
 from support.companions import command, finished_runs, first_screen
 from support.endpoint import Endpoint, probabilities
 
+from reasonpath.companions.simbench.elicit import TRIES, elicit
+from reasonpath.companions.simbench.questions import EXAMPLE_QUESTIONS, Question, read_questions
 from reasonpath.models.hub import Models
 from reasonpath.models.settings import ModelSettings
-from reasonpath.simbench.elicit import TRIES, elicit
-from reasonpath.simbench.questions import EXAMPLE_QUESTIONS, Question, read_questions
 
 EXAMPLE = read_questions(EXAMPLE_QUESTIONS)
 TEA = Question("d", "You are from Leeds.", {}, "Tea? (A) yes (B) no", {"A": 0.8125, "B": 0.1875})

@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reasonpath.errors import InputError
-from reasonpath.simbench.questions import (
+from reasonpath.companions.simbench.questions import (
     EXAMPLE_QUESTIONS,
     Answer,
     Question,
@@ -18,7 +17,8 @@ from reasonpath.simbench.questions import (
     read_questions,
     stratified_sample,
 )
-from reasonpath.simbench.scoring import score
+from reasonpath.companions.simbench.scoring import score
+from reasonpath.errors import InputError
 
 EXAMPLE = read_questions(EXAMPLE_QUESTIONS)
 RECORD = {"input_template": "Tea? (A) yes (B) no", "human_answer": {"A": 30, "B": 10}}

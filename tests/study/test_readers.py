@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support.studies import answers, refusal
 
 from reasonpath.errors import InputError
-from reasonpath.study.readers import load_table, read_table, table
+from reasonpath.readers import load_table, read_table, table
 
 CLEAN = answers()
 

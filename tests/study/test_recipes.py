@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reasonpath import example as sunscreen
 from reasonpath.files import write_csv
 from reasonpath.reasons.codebook import Codebook
-from reasonpath.study import sunscreen
 from reasonpath.study.check import disguised_outcomes
 from reasonpath.study.load import bundled_studies, open_study, read_coded_reasons, split_roles
 from reasonpath.yamlio import load_model

@@ -4,14 +4,14 @@ import pandas as pd
 
 from reasonpath.audit.verdict.robustness import flip_rates
 from reasonpath.audit.verdict.scorecard import USES, VerdictSettings, judge
-from reasonpath.reasons.schemes import Schemes
+from reasonpath.reasons.codings import Codings
 from reasonpath.study.design import Design
 
 _RATING_USES = ("ratings", "winner")
 
 
 def rerun_verdicts(
-    schemes: Schemes,
+    codings: Codings,
     cells: pd.DataFrame,
     answers: pd.DataFrame,
     anchor_ratings: pd.DataFrame,
@@ -21,7 +21,7 @@ def rerun_verdicts(
     seed: int,
 ) -> dict[str, pd.DataFrame]:
     """`reruns` holds every verdict by `factor` and `variant`; `flips`, how often each changed."""
-    primary = schemes.primary
+    primary = codings.primary
     people, simulated = primary.rows(cells), primary.rows(answers)
 
     def again(table: pd.DataFrame, uses: tuple[str, ...]) -> pd.DataFrame:
@@ -29,11 +29,11 @@ def rerun_verdicts(
         return judge(*given, uses=uses, references=False)["verdicts"]
 
     parts = []
-    for scheme in schemes.items:
-        own = scheme.rows(verdicts["verdicts"])
+    for coding in codings.items:
+        own = coding.rows(verdicts["verdicts"])
         # Ratings do not pass through a coder, so their agreeing under another proves nothing.
-        kept = ~own["reference"] & ((scheme is primary) | ~own["use"].isin(_RATING_USES))
-        parts.append(own[kept].assign(factor=scheme.varies, variant=scheme.name))
+        kept = ~own["reference"] & ((coding is primary) | ~own["use"].isin(_RATING_USES))
+        parts.append(own[kept].assign(factor=coding.varies, variant=coding.name))
     for number, table in anchor_ratings.groupby("anchor_set"):
         parts.append(again(table, _RATING_USES).assign(factor="anchors", variant=f"set {number}"))
     for number, table in simulated[simulated["replicate"] > 0].groupby("replicate"):

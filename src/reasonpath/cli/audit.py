@@ -136,7 +136,7 @@ def _unmet(simulators: dict[str, Any], uses: list[str]) -> list[str]:
 def _dry_run(parameters: dict[str, Any], environment: str) -> int:
     from reasonpath.pipelines.intake import read_study
     from reasonpath.pipelines.parameters import REPLY_STORE
-    from reasonpath.pipelines.rehearsal import rehearse
+    from reasonpath.rehearsal import rehearse
     from reasonpath.report.estimate import estimate_text
 
     resolved = resolve_parameters(parameters, environment)
@@ -150,7 +150,7 @@ def _dry_run(parameters: dict[str, Any], environment: str) -> int:
 def _check(args: argparse.Namespace) -> None:
     from reasonpath.pipelines.intake import read_study
     from reasonpath.pipelines.parameters import REPLY_STORE
-    from reasonpath.pipelines.rehearsal import rehearse
+    from reasonpath.rehearsal import rehearse
     from reasonpath.study.check import describe_study, disguised_outcomes
 
     intake = read_study(args.study)

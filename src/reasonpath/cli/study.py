@@ -61,7 +61,7 @@ def _command(commands: Any, name: str, purpose: str, handler: Any) -> argparse.A
 
 
 def _init(args: argparse.Namespace) -> None:
-    from reasonpath.study.init import init_study
+    from reasonpath.init import init_study
 
     print("\n".join(init_study(args.export, args.out or Path(args.export.stem))))
 
@@ -107,8 +107,8 @@ def _sample(args: argparse.Namespace) -> None:
 def _coder(args: argparse.Namespace) -> None:
     from reasonpath.columns import CELL
     from reasonpath.pipelines.intake import read_study
+    from reasonpath.reasons.codings import choose_codings, code_people
     from reasonpath.reasons.quality import score_coder
-    from reasonpath.reasons.schemes import code_people, plan_schemes
 
     intake = read_study(args.study)
     if intake.human_codes.empty:
@@ -121,15 +121,15 @@ def _coder(args: argparse.Namespace) -> None:
     with _models(args) as (models, run):
         settings = run.extraction
         coders = list(supplied["coder"].unique())
-        for scheme in plan_schemes([codebook], coders, design, models, settings).items:
-            coded = code_people(scheme, labelled, supplied, design, models, settings)
+        for coding in choose_codings([codebook], coders, design, models, settings).items:
+            coded = code_people(coding, labelled, supplied, design, models, settings)
             scores = score_coder(coded, intake.human_codes, codebook)
             table = scores.to_string(index=False, float_format="{:.3f}".format, na_rep="-")
-            print(f"{scheme.name} ({scheme.coder_model})\n{table}\n")
+            print(f"{coding.name} ({coding.coder_model})\n{table}\n")
 
 
 def _withdraw(args: argparse.Namespace) -> None:
-    from reasonpath.pipelines.withdrawal import withdraw
+    from reasonpath.withdrawal import withdraw
 
     print("\n".join(withdraw(args.study, args.out)))
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reasonpath.errors import gather
 from reasonpath.pipelines.data_engineering.nodes import read_codebooks, read_supplied
-from reasonpath.reasons.schemes import Codebooks
+from reasonpath.reasons.codings import Codebooks
 from reasonpath.study import load
 from reasonpath.study.design import Design
 

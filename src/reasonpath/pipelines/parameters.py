@@ -6,13 +6,13 @@ from pydantic import Field, ValidationError
 
 from reasonpath.audit.calibration import CalibrationSettings
 from reasonpath.audit.verdict.uses import VerdictSettings
+from reasonpath.companions.hacking.settings import HackingSettings
+from reasonpath.companions.recommender.settings import RecommenderSettings
+from reasonpath.companions.simbench.settings import SimbenchSettings
 from reasonpath.errors import InputError
-from reasonpath.hacking.settings import HackingSettings
 from reasonpath.models.settings import ModelSettings
 from reasonpath.readout.settings import ReadoutSettings
 from reasonpath.reasons.extract import ExtractionSettings
-from reasonpath.recommender.settings import RecommenderSettings
-from reasonpath.simbench.settings import SimbenchSettings
 from reasonpath.simulate.settings import SimulationSettings
 from reasonpath.strict import Strict
 from reasonpath.yamlio import did_you_mean

@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from reasonpath.reasons.schemes import Scheme
+from reasonpath.reasons.codings import Coding
 from reasonpath.study.design import Design
 
 
-def run_params(design: Design, scheme: Scheme, seed: int, cells: int, **own: Any) -> dict[str, Any]:
+def run_params(design: Design, coding: Coding, seed: int, cells: int, **own: Any) -> dict[str, Any]:
     return {
         "study": design.name,
         "synthetic": design.synthetic,
-        "codebook": scheme.codebook.name,
-        "codebook_hash": scheme.codebook.hash,
-        "extractor": scheme.coder,
+        "codebook": coding.codebook.name,
+        "codebook_hash": coding.codebook.hash,
+        "extractor": coding.coder,
         "learner": "ridge",
-        "model": scheme.coder_model,
+        "model": coding.coder_model,
         "seed": seed,
         "cells": cells,
         **own,

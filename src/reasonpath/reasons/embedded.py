@@ -15,7 +15,7 @@ from scipy.special import logit
 from reasonpath.models.chat import Embedder, Entailment
 from reasonpath.models.settings import DEFAULT_MULTILINGUAL_EMBEDDER
 from reasonpath.reasons.codebook import Codebook, Leaf
-from reasonpath.reasons.coding import Coding, Mention
+from reasonpath.reasons.codes import Codes, Mention
 from reasonpath.reasons.lexical import fold, keyword_pattern
 from reasonpath.reasons.similarity import Nearness, measure_nearness
 
@@ -80,7 +80,7 @@ def code_by_entailment(
     embedder: Embedder,
     classifier: Entailment,
     arbiter: Entailment | None,
-) -> list[Coding]:
+) -> list[Codes]:
     near = measure_nearness(texts, list(codebook.nodes.values()), embedder)
     proposed = _propose(texts, codebook.nodes, near)
     found = [candidate for candidate in proposed if candidate.keyword]
@@ -90,7 +90,7 @@ def code_by_entailment(
     mentions: list[list[Mention]] = [[] for _ in texts]
     for candidate, sign, quote in zip(found, signs, quotes, strict=True):
         mentions[candidate.row].append(Mention(candidate.node, sign, quote))
-    return [Coding(tuple(own)) for own in mentions]
+    return [Codes(tuple(own)) for own in mentions]
 
 
 def _propose(texts: Sequence[str], nodes: dict[str, Leaf], near: Nearness) -> list[Candidate]:

@@ -12,7 +12,7 @@ from reasonpath.errors import InputError
 from reasonpath.models.hub import Models
 from reasonpath.models.settings import ChatRole
 from reasonpath.reasons.codebook import Codebook
-from reasonpath.reasons.coding import Coding, Passage, to_table
+from reasonpath.reasons.codes import Codes, Passage, to_table
 from reasonpath.reasons.embedded import code_by_entailment, models_for
 from reasonpath.reasons.lexical import code_lexically
 from reasonpath.reasons.llm import SECOND_OPINION, code_with_chat
@@ -74,7 +74,7 @@ def extract(
     passages = _distinct(keys, texts["respondent"].astype("str").tolist())
     codings = method.code(passages, _Job(codebook, design, models, settings)) if passages else []
     place = {(passage.text, passage.concept): at for at, passage in enumerate(passages)}
-    table = to_table([*codings, Coding(status=BLANK)], codebook)
+    table = to_table([*codings, Codes(status=BLANK)], codebook)
     return table.iloc[[place.get(key, len(codings)) for key in keys]].set_axis(texts.index)
 
 
@@ -112,7 +112,7 @@ def _texts(passages: Sequence[Passage]) -> list[str]:
     return [passage.text for passage in passages]
 
 
-def _embedded(passages: list[Passage], job: _Job) -> list[Coding]:
+def _embedded(passages: list[Passage], job: _Job) -> list[Codes]:
     names = models_for(job.design.language, job.settings.classifier)
     embedder = job.models.embedder(job.design.language, names.embedder)
     classifier = job.models.entailment(names.classifier)
@@ -120,21 +120,21 @@ def _embedded(passages: list[Passage], job: _Job) -> list[Coding]:
     return code_by_entailment(_texts(passages), job.codebook, embedder, classifier, arbiter)
 
 
-def _embedding(passages: list[Passage], job: _Job) -> list[Coding]:
+def _embedding(passages: list[Passage], job: _Job) -> list[Codes]:
     embedder = job.models.embedder(job.design.language)
     return code_by_similarity(_texts(passages), job.codebook, embedder)
 
 
-def _lexical(passages: list[Passage], job: _Job) -> list[Coding]:
+def _lexical(passages: list[Passage], job: _Job) -> list[Codes]:
     return code_lexically(_texts(passages), job.codebook)
 
 
-def _llm(passages: list[Passage], job: _Job) -> list[Coding]:
+def _llm(passages: list[Passage], job: _Job) -> list[Codes]:
     chat = job.models.chat("extractor")
     return code_with_chat(passages, job.codebook, job.design, chat, "extraction")
 
 
-def _verified(passages: list[Passage], job: _Job) -> list[Coding]:
+def _verified(passages: list[Passage], job: _Job) -> list[Codes]:
     # The signals come first: if the embedder cannot run, nothing has been spent.
     signals = list(zip(_lexical(passages, job), _embedding(passages, job), strict=True))
     codings = _llm(passages, job)
@@ -151,7 +151,7 @@ def _verified(passages: list[Passage], job: _Job) -> list[Coding]:
 
 
 class Extractor(NamedTuple):
-    code: Callable[[list[Passage], _Job], list[Coding]]
+    code: Callable[[list[Passage], _Job], list[Codes]]
     roles: tuple[ChatRole, ...] = ()  # the chat models that it calls; they see the concept
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from reasonpath.reasons.clauses import split_clauses
 from reasonpath.reasons.codebook import Codebook, Leaf
-from reasonpath.reasons.coding import Coding, Mention
+from reasonpath.reasons.codes import Codes, Mention
 
 
 def fold(text: str) -> str:
@@ -69,7 +69,7 @@ def keyword_pattern(keywords: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{'|'.join(choices)})" if choices else "(?!)")
 
 
-def code_lexically(texts: Sequence[str], codebook: Codebook) -> list[Coding]:
+def code_lexically(texts: Sequence[str], codebook: Codebook) -> list[Codes]:
     nodes = codebook.nodes
     cues = _own_words(nodes)
     patterns = {name: keyword_pattern(node.keywords) for name, node in nodes.items()}
@@ -84,7 +84,7 @@ def code_lexically(texts: Sequence[str], codebook: Codebook) -> list[Coding]:
         ]
 
     return [
-        Coding(tuple(found for clause in split_clauses(text) for found in mentions(clause)))
+        Codes(tuple(found for clause in split_clauses(text) for found in mentions(clause)))
         for text in texts
     ]
 

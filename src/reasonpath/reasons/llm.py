@@ -9,7 +9,7 @@ from reasonpath.models.chat import Chat, Request
 from reasonpath.models.parsing import json_object
 from reasonpath.models.prompting import as_data
 from reasonpath.reasons.codebook import Codebook, Leaf, reason_of
-from reasonpath.reasons.coding import Coding, Mention, Passage
+from reasonpath.reasons.codes import Codes, Mention, Passage
 from reasonpath.reasons.lexical import fold
 from reasonpath.study.design import Design
 
@@ -43,7 +43,7 @@ def code_with_chat(
     chat: Chat,
     label: str,
     caution: str = "",
-) -> list[Coding]:
+) -> list[Codes]:
     nodes = list(codebook.nodes)
     replies = chat.complete(
         coding_requests(passages, codebook, design, caution),
@@ -51,7 +51,7 @@ def code_with_chat(
         label=label,
     )
     return [
-        _checked(reply.value, passage.text) if reply.status == OK else Coding(status=reply.status)
+        _checked(reply.value, passage.text) if reply.status == OK else Codes(status=reply.status)
         for passage, reply in zip(passages, replies, strict=True)
     ]
 
@@ -127,7 +127,7 @@ def _parse(text: str, nodes: list[str]) -> list[Mention]:
     return list(dict.fromkeys(mentions))
 
 
-def _checked(mentions: list[Mention], text: str) -> Coding:
+def _checked(mentions: list[Mention], text: str) -> Codes:
     """An invented quote is never shown as the respondent's words."""
     kept, warnings = [], []
     for mention in mentions:
@@ -138,7 +138,7 @@ def _checked(mentions: list[Mention], text: str) -> Coding:
     sides = {(reason_of(mention.node), mention.sign) for mention in mentions}
     mixed = sorted(reason for reason, sign in sides if sign > 0 and (reason, -1) in sides)
     warnings += [f"{reason}: coded on both sides" for reason in mixed]
-    return Coding(tuple(kept), warnings=tuple(warnings))
+    return Codes(tuple(kept), warnings=tuple(warnings))
 
 
 def _is_quoted(quote: str, text: str) -> bool:

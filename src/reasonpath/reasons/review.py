@@ -10,10 +10,10 @@ import pandas as pd
 
 from reasonpath.columns import BLANK, CELL, OK, role_columns, with_role, without_role
 from reasonpath.errors import InputError
+from reasonpath.readers import read_table
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.reasons.sheet import NO_REASON, NOTES, write_sheet
 from reasonpath.study.design import Design
-from reasonpath.study.readers import read_table
 from reasonpath.yamlio import did_you_mean
 
 _MAX_PROBLEMS = 20

@@ -8,7 +8,7 @@ import numpy as np
 from reasonpath.models.chat import Embedder
 from reasonpath.reasons.clauses import split_clauses
 from reasonpath.reasons.codebook import Codebook, Leaf
-from reasonpath.reasons.coding import Coding, Mention
+from reasonpath.reasons.codes import Codes, Mention
 
 _NEAR = 0.3
 _CLAUSES_AT_ONCE = 20_000
@@ -43,9 +43,7 @@ def measure_nearness(texts: Sequence[str], nodes: Sequence[Leaf], embedder: Embe
     return Nearness(clauses, rows, cosine, lean)
 
 
-def code_by_similarity(
-    texts: Sequence[str], codebook: Codebook, embedder: Embedder
-) -> list[Coding]:
+def code_by_similarity(texts: Sequence[str], codebook: Codebook, embedder: Embedder) -> list[Codes]:
     """Each clause goes to its nearest reason, if that is near enough."""
     names = list(codebook.nodes)
     near = measure_nearness(texts, list(codebook.nodes.values()), embedder)
@@ -55,7 +53,7 @@ def code_by_similarity(
         for row, node in enumerate(nearest)
         if near.cosine[row, node] > _NEAR
     }
-    return [Coding(tuple(mentions[row] for row in rows if row in mentions)) for rows in near.rows]
+    return [Codes(tuple(mentions[row] for row in rows if row in mentions)) for rows in near.rows]
 
 
 def _closeness(cosines: np.ndarray) -> np.ndarray:

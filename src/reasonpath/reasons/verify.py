@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reasonpath.columns import OK
-from reasonpath.reasons.coding import Coding, Passage
+from reasonpath.reasons.codes import Codes, Passage
 from reasonpath.reasons.lexical import fold, keyword_pattern
 from reasonpath.study.design import HardCase
 
 
 def doubts(
     passage: Passage,
-    coding: Coding,
-    signals: tuple[Coding, Coding],
+    coding: Codes,
+    signals: tuple[Codes, Codes],
     hard_cases: Sequence[HardCase],
     dense: int,
 ) -> tuple[str, ...]:
@@ -31,7 +31,7 @@ def doubts(
     return tuple(name for name, holds in checks.items() if holds)
 
 
-def overruled(first: Coding, second: Coding, why: tuple[str, ...]) -> Coding:
+def overruled(first: Codes, second: Codes, why: tuple[str, ...]) -> Codes:
     """The verifier's coding. If the verifier failed, the first one stands, with a warning."""
     if second.status == OK:
         return replace(second, verified_for=why)

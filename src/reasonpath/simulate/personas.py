@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.errors import InputError
+from reasonpath.readers import read_table
 from reasonpath.simulate.strata import comparable, strata_of, stratum_values
 from reasonpath.study.design import Design, PersonaPool, Stratum, ValueRange
-from reasonpath.study.readers import read_table
 
 
 def match_personas(people: pd.DataFrame, design: Design, rng: np.random.Generator) -> pd.DataFrame:

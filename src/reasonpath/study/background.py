@@ -5,9 +5,9 @@ import re
 import pandas as pd
 
 from reasonpath.columns import MULTI_SELECT_SEPARATOR
+from reasonpath.readers.table import fold
 from reasonpath.study.column import Column, per_value
 from reasonpath.study.numeric import holds_no_number, parse_numbers
-from reasonpath.study.readers.table import fold
 from reasonpath.study.spec import StudySpec
 from reasonpath.study.texts import mask_contacts, read_text
 

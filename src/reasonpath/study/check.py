@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from reasonpath.columns import role_columns, without_role
+from reasonpath.readers.table import fold_name
 from reasonpath.study.design import Design
 from reasonpath.study.identity import ConceptNames
-from reasonpath.study.readers.table import fold_name
 from reasonpath.study.roles import Roles
 from reasonpath.study.spec import StudySpec
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.errors import InputError
-from reasonpath.study.readers.table import Table, fold
+from reasonpath.readers.table import Table, fold
 
 _ROWS_SHOWN = 5
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reasonpath.columns import HUMAN
-from reasonpath.study.readers.table import fold_name
+from reasonpath.readers.table import fold_name
 from reasonpath.study.spec import StudySpec
 from reasonpath.yamlio import did_you_mean
 

@@ -1,11 +1,17 @@
 """What a study asked and showed. It holds nobody's answers, so any stage may see it."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import field_validator, model_validator
 
 from reasonpath.strict import Strict
+from reasonpath.study.decision import DecisionSpec
+from reasonpath.study.questions import OPEN, SCALE, Question
+from reasonpath.study.tolerances import Tolerances
+
+# What layers of format 1 held was one rating and one text, with no names.
+UNNAMED_RATING, UNNAMED_TEXT = "outcome", "rationale"
 
 Trait = Literal["openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"]
 
@@ -13,6 +19,7 @@ Trait = Literal["openness", "conscientiousness", "extraversion", "agreeableness"
 class Concept(Strict):
     text: str
     label: str | None = None
+    image: str | None = None
     features: dict[str, float | str] = {}
 
     @field_validator("features")
@@ -23,25 +30,6 @@ class Concept(Strict):
             name: float(value) if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", str(value)) else value
             for name, value in features.items()
         }
-
-
-class Tolerances(Strict):
-    """How far off a simulator may be and still serve each use."""
-
-    ratings: float = Field(default=0.08, gt=0)
-    reasons: float = Field(default=0.35, gt=0)
-    objections: float = Field(default=0.35, gt=0)
-    winner: float | None = Field(default=None, gt=0)  # rating points lost; see `on_scale`
-    people: float = Field(
-        default=0.2, gt=0, lt=1
-    )  # the least correlation with each person's reasons
-    subgroups: float = Field(
-        default=1.5, ge=1
-    )  # times `reasons` and `ratings`, within any one group
-
-    def on_scale(self, scale: tuple[int, int]) -> "Tolerances":
-        """With `winner` set: by default a sixteenth of the scale, a quarter point from 1 to 5."""
-        return self.model_copy(update={"winner": self.winner or (scale[1] - scale[0]) / 16})
 
 
 class Stratum(Strict):
@@ -75,12 +63,18 @@ class HardCase(Strict):
 
 
 class Design(Strict):
-    """Columns are named with their role, as in `D:age`; paths are absolute."""
+    """Columns are named with their role, as in `D:age`; paths are absolute.
+
+    One rated question, `asked`, is in focus: the fields from `scale` to `anchors` describe it.
+    That is the main question, until `on` turns to another.
+    """
 
     name: str
     synthetic: bool = False
     about: str = ""
     language: str = "en"
+    questions: dict[str, Question] = {}
+    asked: str = UNNAMED_RATING
     scale: tuple[int, int]
     question: str
     kind: Literal["intent", "liking"] = "intent"
@@ -96,6 +90,40 @@ class Design(Strict):
     personas: PersonaPool | None = None
     hard_cases: list[HardCase] = []
     tolerances: Tolerances = Tolerances()
+    history: list[str] = []
+    decision: DecisionSpec | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_rating_and_why(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or given.get("questions"):
+            return given
+        rating = {
+            "kind": SCALE,
+            "scope": "concept",
+            "question": given.get("question"),
+            "scale": given.get("scale"),
+            "labels": given.get("scale_labels", {}),
+            "measures": given.get("kind", "intent"),
+            "anchors": given.get("anchors", []),
+        }
+        why = {"kind": OPEN, "scope": "concept", "explains": UNNAMED_RATING}
+        why["question"] = given.get("rationale_question", "Why?")
+        return given | {"questions": {UNNAMED_RATING: rating, UNNAMED_TEXT: why}}
+
+    def on(self, name: str) -> "Design":
+        """The same study, with another of its `rated` questions in focus."""
+        return self if name == self.asked else self.model_copy(update=focus(self.questions, name))
+
+    @property
+    def rated(self) -> list[str]:
+        """The scale questions that are asked about each concept. The first is the main one."""
+        return rated(self.questions)
+
+    @property
+    def open_ends(self) -> dict[str, Question]:
+        """The open questions that explain the question in focus."""
+        return {name: one for name, one in self.questions.items() if one.explains == self.asked}
 
     @property
     def points(self) -> list[int]:
@@ -108,3 +136,22 @@ class Design(Strict):
 
     def label(self, column: str) -> str:
         return self.labels.get(column, column.split(":", 1)[-1].replace("_", " "))
+
+
+def rated(questions: dict[str, Question]) -> list[str]:
+    return [name for name, one in questions.items() if (one.kind, one.scope) == (SCALE, "concept")]
+
+
+def focus(questions: dict[str, Question], name: str) -> dict[str, Any]:
+    """The fields of a design that describe its question in focus."""
+    rating = questions[name]
+    why = " ".join(one.question for one in questions.values() if one.explains == name)
+    return {
+        "asked": name,
+        "scale": rating.scale,
+        "question": rating.question,
+        "kind": rating.measures or "intent",
+        "scale_labels": rating.labels,
+        "rationale_question": why or "Why?",
+        "anchors": rating.anchors,
+    }

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.errors import InputError
+from reasonpath.readers.table import listed
 from reasonpath.study.column import Column, answer_key, per_value
 from reasonpath.study.design import ValueRange
 from reasonpath.study.identity import clean_ids, look_alike
 from reasonpath.study.numeric import require_numbers
-from reasonpath.study.readers.table import listed
 from reasonpath.study.responses import Responses
-from reasonpath.study.spec import Rule
+from reasonpath.study.rules import Rule
 
 WITHDRAWN, NO_RATING = "withdrawn", "no rating"
 _FEWEST_IN_A_LINE = 3

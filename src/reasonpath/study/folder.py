@@ -62,6 +62,7 @@ def with_absolute_paths(spec: StudySpec, folder: Path) -> StudySpec:
             "coded_reasons": {name: placed(file) for name, file in spec.coded_reasons.items()},
             "panels": {name: placed(panel) for name, panel in spec.panels.items()},
             "human_codes": spec.human_codes and absolute(spec.human_codes),
+            "history": [absolute(folder) for folder in spec.history],
             "personas": placed(spec.personas),
             "codebook": [name if name == GENERAL else absolute(name) for name in spec.codebook],
         }

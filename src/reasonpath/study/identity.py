@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 import pandas as pd
 
 from reasonpath.errors import InputError
+from reasonpath.readers.table import listed
 from reasonpath.study.column import Column, answer_key, per_value
 from reasonpath.study.design import Concept
-from reasonpath.study.readers.table import listed
 from reasonpath.yamlio import did_you_mean
 
 # Spelled out, since pandas runs a pattern with \s or \d in Python, many times slower.

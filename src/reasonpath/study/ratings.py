@@ -4,9 +4,9 @@ import math
 
 import pandas as pd
 
+from reasonpath.readers.table import fold
 from reasonpath.study.column import Column, per_value
 from reasonpath.study.numeric import holds_no_number, numbered, split_label
-from reasonpath.study.readers.table import fold
 from reasonpath.study.spec import Outcome
 
 

@@ -10,10 +10,10 @@ import pandas as pd
 
 from reasonpath.columns import CELL, MULTI_SELECT_SEPARATOR
 from reasonpath.errors import InputError
+from reasonpath.readers.table import Table, fold
 from reasonpath.study.column import Column
 from reasonpath.study.consistency import declared_columns, wide_columns
 from reasonpath.study.identity import ConceptNames, refuse_look_alikes, respondent_ids
-from reasonpath.study.readers.table import Table, fold
 from reasonpath.study.sources import load_source
 from reasonpath.study.spec import StudySpec
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from reasonpath.errors import InputError
-from reasonpath.study.readers import Table, load_table
+from reasonpath.readers import Table, load_table
 from reasonpath.study.spec import Download, Source
 
 DATA_VARIABLE = "REASONPATH_DATA"

@@ -1,34 +1,28 @@
 """The keys of study.yml."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from reasonpath.readers import FileOptions
 from reasonpath.strict import Strict
+from reasonpath.study.decision import DecisionSpec
 from reasonpath.study.design import (
     Concept,
     Design,
     HardCase,
     PersonaPool,
     Stratum,
-    Tolerances,
     Trait,
-    ValueRange,
 )
-from reasonpath.study.readers import FileOptions
+from reasonpath.study.questions import Names, scale_problem
+from reasonpath.study.rules import Rule
+from reasonpath.study.tolerances import Tolerances
 
 GENERAL = "general"
 GENERAL_CODEBOOK = Path(__file__).parents[1] / "reasons" / "general.yml"
 SUPPLIED = "supplied"
-MAX_SCALE_POINTS = 101
-
-
-def _one_or_more(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) else value
-
-
-Names = Annotated[list[str], BeforeValidator(_one_or_more)]
 
 
 class Download(Strict):
@@ -69,37 +63,8 @@ class Outcome(Strict):
 
     @model_validator(mode="after")
     def _check_scale(self) -> Self:
-        low, high = self.scale
-        if low >= high:
-            raise ValueError(
-                "write `scale` as [lowest, highest]. If 1 is best, add `reversed: true`."
-            )
-        if high - low >= MAX_SCALE_POINTS:
-            raise ValueError(f"`scale` is over the limit of {MAX_SCALE_POINTS} points.")
-        if outside := [point for point in self.labels if not low <= point <= high]:
-            raise ValueError(f"`labels` has {outside[0]}, which is off the scale. See `dont_know`.")
-        return self
-
-
-class Rule(Strict):
-    """One reason to leave respondents out."""
-
-    column: str | None = None
-    keep: ValueRange | Names | None = None
-    drop: Names | None = None
-    straight_line: list[str] = []
-    blank_rationale: bool = False
-    only_cell: bool = False
-
-    @model_validator(mode="after")
-    def _check_kind(self) -> Self:
-        filters = (self.keep is not None) + (self.drop is not None)
-        kinds = filters + bool(self.straight_line) + self.blank_rationale
-        if kinds != 1 or bool(filters) != bool(self.column):
-            raise ValueError(
-                "a rule is one of {column: ..., keep: ...}, {column: ..., drop: ...}, "
-                "{straight_line: [...]} and {blank_rationale: true}."
-            )
+        if problem := scale_problem(self.scale, self.labels):
+            raise ValueError(problem)
         return self
 
 
@@ -148,6 +113,8 @@ class StudySpec(Strict):
     personas: PersonaPool | None = None
     hard_cases: list[HardCase] = []
     tolerances: Tolerances = Tolerances()
+    history: Names = []  # output folders of earlier audits
+    decision: DecisionSpec | None = None
 
     @field_validator("coded_reasons", mode="before")
     @classmethod
@@ -196,4 +163,6 @@ class StudySpec(Strict):
             personas=self.personas,
             hard_cases=self.hard_cases,
             tolerances=self.tolerances,
+            history=self.history,
+            decision=self.decision,
         )

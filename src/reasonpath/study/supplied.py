@@ -10,10 +10,10 @@ import pandas as pd
 from reasonpath.columns import BLANK, OK, with_role
 from reasonpath.errors import InputError, gather
 from reasonpath.models.chat import Status
+from reasonpath.readers.table import listed
 from reasonpath.study.column import Column
 from reasonpath.study.identity import ConceptNames
 from reasonpath.study.numeric import holds_no_number, parse_numbers
-from reasonpath.study.readers.table import listed
 from reasonpath.study.sources import load_source
 from reasonpath.study.spec import CodedFile, StudySpec
 from reasonpath.yamlio import did_you_mean

@@ -11,7 +11,7 @@ from reasonpath.audit.calibration.scripts import scripts
 from reasonpath.audit.calibration.study import draw_study
 from reasonpath.audit.verdict.uses import USES, VerdictSettings, assess
 from reasonpath.errors import InputError
-from reasonpath.study.design import Tolerances
+from reasonpath.study.tolerances import Tolerances
 
 TOLERANCES = Tolerances().on_scale((1, 5))
 

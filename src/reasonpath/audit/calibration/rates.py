@@ -22,7 +22,8 @@ from reasonpath.parallel import parallel_map
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.stats.seeds import rng_for
 from reasonpath.strict import Strict
-from reasonpath.study.design import Design, Tolerances
+from reasonpath.study.design import Design
+from reasonpath.study.tolerances import Tolerances
 
 MATCHED, TWO_SAMPLE = "matched", "two-sample"
 POWER = 0.8

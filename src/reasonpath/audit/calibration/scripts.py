@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from reasonpath.audit.calibration.population import Answers, Population
-from reasonpath.study.design import Tolerances
+from reasonpath.study.tolerances import Tolerances
 
 FAITHFUL, AT_TOLERANCE, TWICE, WRONG = "faithful", "at tolerance", "twice the tolerance", "wrong"
 _LEVELS = ((AT_TOLERANCE, 1), (TWICE, 2))

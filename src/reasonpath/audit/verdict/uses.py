@@ -12,7 +12,7 @@ from reasonpath.audit.verdict.sides import MIN_CELLS, Group, Interval, Measure, 
 from reasonpath.audit.verdict.subgroups import GroupGap, WorstGroup, rare_groups
 from reasonpath.audit.verdict.winner import regret
 from reasonpath.strict import Strict
-from reasonpath.study.design import Tolerances
+from reasonpath.study.tolerances import Tolerances
 
 USES = ("ratings", "winner", "reasons", "objections", "people", "subgroups")
 PASS, FAIL, UNDECIDED, NOT_ASSESSED = "pass", "fail", "undecided", "not_assessed"

@@ -6,9 +6,9 @@ from reasonpath.pipelines.datasets import Tables
 from reasonpath.pipelines.intake import read_study
 from reasonpath.readout.cells import assemble_cells
 from reasonpath.readout.settings import ReadoutSettings
+from reasonpath.reasons.codings import choose_codings, code_people
 from reasonpath.reasons.extract import ExtractionSettings
 from reasonpath.reasons.review import apply_overrides
-from reasonpath.reasons.schemes import code_people, plan_schemes
 from reasonpath.report.calibration import calibration_page, calibration_text
 from reasonpath.report.publish import publish
 from reasonpath.tracking import Tracker
@@ -26,8 +26,8 @@ def measure_error_rates(
     intake = read_study(study)
     design, roles, codebook = intake.design, intake.roles, intake.codebooks.items[0]
     coders = list(intake.supplied["coder"].unique())
-    scheme = plan_schemes([codebook], coders, design, models, extraction).primary
-    coded = code_people(scheme, roles.rationales, intake.supplied, design, models, extraction)
+    coding = choose_codings([codebook], coders, design, models, extraction).primary
+    coded = code_people(coding, roles.rationales, intake.supplied, design, models, extraction)
     reasons = apply_overrides(coded, intake.human_codes)
     people = assemble_cells(
         roles.contexts, roles.outcomes, roles.rationales, reasons, ReadoutSettings(), seed

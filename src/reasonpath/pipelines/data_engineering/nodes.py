@@ -9,8 +9,8 @@ from reasonpath.columns import CELL, HUMAN, with_role
 from reasonpath.errors import InputError, gather
 from reasonpath.pipelines.datasets import Tables
 from reasonpath.reasons.codebook import load_codebook
+from reasonpath.reasons.codings import Codebooks
 from reasonpath.reasons.review import read_human_codes
-from reasonpath.reasons.schemes import Codebooks
 from reasonpath.simulate.arms import SOURCES
 from reasonpath.study import load
 from reasonpath.study.check import disguised_outcomes

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reasonpath.companions.hacking.audit import audit
+from reasonpath.companions.hacking.example import example_table
+from reasonpath.companions.hacking.grid import Grid, label_texts
+from reasonpath.companions.hacking.labels import prepare, row_groups, standard_names
+from reasonpath.companions.hacking.page import hacking_page, summarise
+from reasonpath.companions.hacking.settings import HackingSettings
 from reasonpath.errors import InputError
-from reasonpath.hacking.audit import audit
-from reasonpath.hacking.example import example_table
-from reasonpath.hacking.grid import Grid, label_texts
-from reasonpath.hacking.labels import prepare, row_groups, standard_names
-from reasonpath.hacking.page import hacking_page, summarise
-from reasonpath.hacking.settings import HackingSettings
 from reasonpath.models.hub import Models
 from reasonpath.pipelines.companions import deliver
 from reasonpath.pipelines.datasets import Tables
-from reasonpath.study.readers import read_table
+from reasonpath.readers import read_table
 from reasonpath.tracking import Tracker
 from reasonpath.yamlio import load_model
 

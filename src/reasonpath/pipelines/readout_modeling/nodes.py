@@ -2,8 +2,8 @@ from typing import Any
 
 import pandas as pd
 
+from reasonpath.companions.hacking.findings import reason_findings
 from reasonpath.files import jsonable
-from reasonpath.hacking.findings import reason_findings
 from reasonpath.models.hub import Models
 from reasonpath.pipelines.datasets import Tables
 from reasonpath.pipelines.runs import run_params
@@ -12,13 +12,13 @@ from reasonpath.readout import fit
 from reasonpath.readout.checks import run_checks
 from reasonpath.readout.prompted import prompted_readout
 from reasonpath.readout.settings import ReadoutSettings
-from reasonpath.reasons.schemes import Schemes
+from reasonpath.reasons.codings import Codings
 from reasonpath.study.design import Design
 from reasonpath.tracking import Tracker
 
 
 def assemble_cells(
-    schemes: Schemes,
+    codings: Codings,
     contexts: pd.DataFrame,
     outcomes: pd.DataFrame,
     rationales: pd.DataFrame,
@@ -26,7 +26,7 @@ def assemble_cells(
     settings: ReadoutSettings,
     seed: int,
 ) -> pd.DataFrame:
-    return schemes.stacked(
+    return codings.stacked(
         lambda s: assembly.assemble_cells(
             contexts, outcomes, rationales, s.rows(reasons), settings, seed
         )
@@ -34,15 +34,15 @@ def assemble_cells(
 
 
 def fit_readouts(
-    schemes: Schemes, cells: pd.DataFrame, design: Design, settings: ReadoutSettings, seed: int
+    codings: Codings, cells: pd.DataFrame, design: Design, settings: ReadoutSettings, seed: int
 ) -> Tables:
-    return schemes.each(
+    return codings.each(
         lambda s: fit.fit_readouts(s.rows(cells), design, s.codebook, settings, seed)
     )
 
 
 def check_readout(
-    schemes: Schemes,
+    codings: Codings,
     cells: pd.DataFrame,
     readouts: Tables,
     design: Design,
@@ -50,35 +50,35 @@ def check_readout(
     seed: int,
     models: Models,
 ) -> tuple[Tables, pd.DataFrame]:
-    scheme = schemes.primary
-    own, fitted = scheme.rows(cells), scheme.tables(readouts)
-    tables = run_checks(own, design, scheme.codebook, settings, seed)
+    coding = codings.primary
+    own, fitted = coding.rows(cells), coding.tables(readouts)
+    tables = run_checks(own, design, coding.codebook, settings, seed)
     if "prompted" in settings.checks:
         chat = models.chat("readout")
-        tables |= prompted_readout(own, fitted, design, scheme.codebook, chat, settings, seed)
+        tables |= prompted_readout(own, fitted, design, coding.codebook, chat, settings, seed)
     return tables, models.usage()
 
 
 def compare_findings(
-    schemes: Schemes, reasons: pd.DataFrame, contexts: pd.DataFrame, design: Design
+    codings: Codings, reasons: pd.DataFrame, contexts: pd.DataFrame, design: Design
 ) -> Tables:
-    alike = Schemes(items=[scheme for scheme in schemes.items if scheme.varies != "codebook"])
-    coded = alike.stacked(lambda scheme: scheme.rows(reasons))
-    return reason_findings(coded, contexts, design.subgroups, schemes.primary.name)
+    alike = Codings(items=[coding for coding in codings.items if coding.varies != "codebook"])
+    coded = alike.stacked(lambda coding: coding.rows(reasons))
+    return reason_findings(coded, contexts, design.subgroups, codings.primary.name)
 
 
 def log_readouts(
-    schemes: Schemes, readouts: Tables, checks: Tables, design: Design, seed: int, tracker: Tracker
+    codings: Codings, readouts: Tables, checks: Tables, design: Design, seed: int, tracker: Tracker
 ) -> None:
-    for scheme in schemes.items:
-        tables = scheme.tables(readouts)
+    for coding in codings.items:
+        tables = coding.tables(readouts)
         rows = _with_lifts(tables["scores"], tables["lifts"])
-        rows += _check_rows(checks) if scheme is schemes.primary else []
+        rows += _check_rows(checks) if coding is codings.primary else []
         for row in rows:
             own = {key: row[key] for key in ("readout", "learner", "model") if key in row}
-            params = run_params(design, scheme, seed, row["cells"], **own)
+            params = run_params(design, coding, seed, row["cells"], **own)
             tracker.child(row["readout"], "readout", params, row)
-    coefficients = schemes.primary.rows(readouts["coefficients"]).to_dict("records")
+    coefficients = codings.primary.rows(readouts["coefficients"]).to_dict("records")
     tracker.attach("readout.json", jsonable({"format": 1, "coefficients": coefficients}))
 
 

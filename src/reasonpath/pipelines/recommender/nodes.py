@@ -4,17 +4,17 @@ from typing import Any
 
 import pandas as pd
 
+from reasonpath.companions.recommender.environment import Play
+from reasonpath.companions.recommender.model_agents import play_model
+from reasonpath.companions.recommender.page import recommender_page, summarise
+from reasonpath.companions.recommender.pool import EXAMPLE_POOL, Pool, make_pool
+from reasonpath.companions.recommender.precheck import precheck
+from reasonpath.companions.recommender.scripted import play_scripted
+from reasonpath.companions.recommender.settings import ARMS, RecommenderSettings
 from reasonpath.models.hub import Models
 from reasonpath.pipelines.companions import deliver
 from reasonpath.pipelines.datasets import Tables
-from reasonpath.recommender.environment import Play
-from reasonpath.recommender.model_agents import play_model
-from reasonpath.recommender.page import recommender_page, summarise
-from reasonpath.recommender.pool import EXAMPLE_POOL, Pool, make_pool
-from reasonpath.recommender.precheck import precheck
-from reasonpath.recommender.scripted import play_scripted
-from reasonpath.recommender.settings import ARMS, RecommenderSettings
-from reasonpath.study.readers import read_table
+from reasonpath.readers import read_table
 from reasonpath.tracking import Tracker
 
 logger = logging.getLogger(__name__)

@@ -1,7 +1,7 @@
 from kedro.pipeline import Node, Pipeline
 
+from reasonpath.companions.recommender.audit import audit
 from reasonpath.pipelines.recommender import nodes
-from reasonpath.recommender.audit import audit
 
 
 def create_pipeline() -> Pipeline:

@@ -7,7 +7,7 @@ from reasonpath.files import jsonable
 from reasonpath.models.settings import ChatRole
 from reasonpath.pipelines.datasets import Tables
 from reasonpath.pipelines.runs import run_params
-from reasonpath.reasons.schemes import Schemes
+from reasonpath.reasons.codings import Codings
 from reasonpath.report.audit.document import audit_page
 from reasonpath.report.audit.exports import csv_tables
 from reasonpath.report.audit.results import Results
@@ -29,7 +29,7 @@ def total_usage(*snapshots: pd.DataFrame) -> pd.DataFrame:
 
 def gather_results(
     design: Design,
-    schemes: Schemes,
+    codings: Codings,
     seed: int,
     checks: Tables,
     plan: Tables,
@@ -38,7 +38,7 @@ def gather_results(
     tables: Tables = {}
     for name, value in found.items():
         tables |= value if isinstance(value, dict) else {name: value}
-    return Results(design, schemes, seed, tables, checks, plan)
+    return Results(design, codings, seed, tables, checks, plan)
 
 
 def write_report(results: Results, folder: Path) -> dict[str, Any]:
@@ -49,9 +49,9 @@ def write_report(results: Results, folder: Path) -> dict[str, Any]:
 
 
 def log_report(results: Results, summary: dict[str, Any], folder: Path, tracker: Tracker) -> str:
-    models = ", ".join(results.plan["sources"]["model"].unique()) or results.scheme.coder_model
+    models = ", ".join(results.plan["sources"]["model"].unique()) or results.coding.coder_model
     params = run_params(
-        results.design, results.scheme, results.seed, summary["cells"], model=models
+        results.design, results.coding, results.seed, summary["cells"], model=models
     )
     lift, usage = summary["reason_lift"], results["usage"]
     # An embedded encoder counts each text as a call, which would swamp the calls that are paid for.

@@ -4,7 +4,7 @@ from reasonpath.pipelines.reporting import nodes
 
 _RESULTS = {
     "design": "design",
-    "schemes": "codings",
+    "codings": "codings",
     "seed": "params:seed",
     "checks": "readout_checks",
     "plan": "simulation_plan",

@@ -1,13 +1,9 @@
 from pathlib import Path
 from typing import Any
 
-from reasonpath.errors import InputError
-from reasonpath.models.hub import Models
-from reasonpath.pipelines.companions import deliver
-from reasonpath.pipelines.datasets import Tables
-from reasonpath.simbench.elicit import elicit
-from reasonpath.simbench.page import simbench_page, summarise
-from reasonpath.simbench.questions import (
+from reasonpath.companions.simbench.elicit import elicit
+from reasonpath.companions.simbench.page import simbench_page, summarise
+from reasonpath.companions.simbench.questions import (
     EXAMPLE_QUESTIONS,
     Answer,
     Question,
@@ -15,8 +11,12 @@ from reasonpath.simbench.questions import (
     read_questions,
     stratified_sample,
 )
-from reasonpath.simbench.scoring import normalisers
-from reasonpath.simbench.settings import SimbenchSettings
+from reasonpath.companions.simbench.scoring import normalisers
+from reasonpath.companions.simbench.settings import SimbenchSettings
+from reasonpath.errors import InputError
+from reasonpath.models.hub import Models
+from reasonpath.pipelines.companions import deliver
+from reasonpath.pipelines.datasets import Tables
 from reasonpath.tracking import Tracker
 
 

@@ -1,7 +1,7 @@
 from kedro.pipeline import Node, Pipeline
 
+from reasonpath.companions.simbench.scoring import score
 from reasonpath.pipelines.simbench import nodes
-from reasonpath.simbench.scoring import score
 
 
 def create_pipeline() -> Pipeline:

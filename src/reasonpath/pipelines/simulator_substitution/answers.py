@@ -5,9 +5,9 @@ import pandas as pd
 from reasonpath.models.embedded.loading import require_extra
 from reasonpath.models.hub import Models
 from reasonpath.pipelines.datasets import Tables
-from reasonpath.reasons import schemes as coding
+from reasonpath.reasons import codings as coders
+from reasonpath.reasons.codings import Codebooks, Coding, Codings
 from reasonpath.reasons.extract import ExtractionSettings, needs_embedded
-from reasonpath.reasons.schemes import Codebooks, Scheme, Schemes
 from reasonpath.simulate import plan, rating
 from reasonpath.simulate.arms import SOURCES
 from reasonpath.simulate.generate import Simulator, chat_for, first_run, other_answers
@@ -36,7 +36,7 @@ def plan_simulation(
     needs = {
         "The embedded simulator (leave it out with --arms none)": any(c.embedded for c in chats),
         "The embedder that rates simulated text": writes and models.settings.embedder.embedded,
-        "The extractor of simulated text": (writes or coding.has_uncoded_text(panels))
+        "The extractor of simulated text": (writes or coders.has_uncoded_text(panels))
         and needs_embedded(extraction.extractors[0], models),
     }
     for name in (name for name, needed in needs.items() if needed):
@@ -71,17 +71,17 @@ def rate_answers(
 
 
 def code_answers(
-    schemes: Schemes,
+    codings: Codings,
     answers: pd.DataFrame,
     design: Design,
     models: Models,
     settings: ExtractionSettings,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    def promoted(scheme: Scheme) -> pd.DataFrame:
+    def promoted(coding: Coding) -> pd.DataFrame:
         # Where nothing else needs an extractor, the concepts alone are no cause to load one.
-        idle = scheme.supplied and not coding.awaits_coding(scheme, answers).any()
-        extractor = "lexical" if idle else scheme.extractor
-        return coding.code_concepts(scheme, extractor, design, models, settings)
+        idle = coding.supplied and not coders.awaits_coding(coding, answers).any()
+        extractor = "lexical" if idle else coding.extractor
+        return coders.code_concepts(coding, extractor, design, models, settings)
 
-    coded = schemes.stacked(lambda s: coding.code_answers(s, answers, design, models, settings))
-    return coded, schemes.stacked(promoted), models.usage()
+    coded = codings.stacked(lambda s: coders.code_answers(s, answers, design, models, settings))
+    return coded, codings.stacked(promoted), models.usage()

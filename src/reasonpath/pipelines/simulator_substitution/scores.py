@@ -11,7 +11,7 @@ from reasonpath.pipelines.datasets import Tables
 from reasonpath.pipelines.runs import run_params
 from reasonpath.readout.frozen import FrozenReadout
 from reasonpath.readout.settings import ReadoutSettings
-from reasonpath.reasons.schemes import Scheme, Schemes
+from reasonpath.reasons.codings import Coding, Codings
 from reasonpath.report.audit.summary import simulator_entries
 from reasonpath.simulate.generate import first_run
 from reasonpath.study.design import Design
@@ -19,7 +19,7 @@ from reasonpath.tracking import Tracker
 
 
 def substitute_reasons(
-    schemes: Schemes,
+    codings: Codings,
     cells: pd.DataFrame,
     readouts: Tables,
     answers: pd.DataFrame,
@@ -27,20 +27,20 @@ def substitute_reasons(
     settings: ReadoutSettings,
     seed: int,
 ) -> Tables:
-    def score(scheme: Scheme) -> Tables:
-        people, simulated = scheme.rows(cells), first_run(scheme.rows(answers))
-        frozen = FrozenReadout.from_tables(scheme.tables(readouts))
-        tables = substitute(people, frozen, simulated, design, scheme.codebook, settings, seed)
-        tables |= agreement(people, simulated, scheme.codebook, settings, seed)
-        if scheme is schemes.primary:
+    def score(coding: Coding) -> Tables:
+        people, simulated = coding.rows(cells), first_run(coding.rows(answers))
+        frozen = FrozenReadout.from_tables(coding.tables(readouts))
+        tables = substitute(people, frozen, simulated, design, coding.codebook, settings, seed)
+        tables |= agreement(people, simulated, coding.codebook, settings, seed)
+        if coding is codings.primary:
             tables |= voice_selection(people, simulated, design, settings, seed)
         return tables
 
-    return schemes.each(score)
+    return codings.each(score)
 
 
 def judge_simulators(
-    schemes: Schemes,
+    codings: Codings,
     cells: pd.DataFrame,
     answers: pd.DataFrame,
     promoted: pd.DataFrame,
@@ -48,16 +48,16 @@ def judge_simulators(
     settings: VerdictSettings,
     seed: int,
 ) -> Tables:
-    def score(scheme: Scheme) -> Tables:
-        people, simulated = scheme.rows(cells), first_run(scheme.rows(answers))
-        given = (people, simulated, design, scheme.codebook, scheme.rows(promoted), settings, seed)
-        return judge(*given) | (diagnose(*given) if scheme is schemes.primary else {})
+    def score(coding: Coding) -> Tables:
+        people, simulated = coding.rows(cells), first_run(coding.rows(answers))
+        given = (people, simulated, design, coding.codebook, coding.rows(promoted), settings, seed)
+        return judge(*given) | (diagnose(*given) if coding is codings.primary else {})
 
-    return schemes.each(score)
+    return codings.each(score)
 
 
 def log_simulators(
-    schemes: Schemes,
+    codings: Codings,
     planned: Tables,
     substitution: Tables,
     verdicts: Tables,
@@ -66,13 +66,13 @@ def log_simulators(
     tracker: Tracker,
 ) -> None:
     models = planned["sources"].set_index("source")["model"]
-    for scheme in schemes.items:
-        scored, judged = scheme.tables(substitution), scheme.tables(verdicts)
+    for coding in codings.items:
+        scored, judged = coding.tables(substitution), coding.tables(verdicts)
         for row in scored["controls"].to_dict("records"):
-            params = run_params(design, scheme, seed, row["cells"])
+            params = run_params(design, coding, seed, row["cells"])
             tracker.child(row["control"], "control", params, row)
         for name, entry in simulator_entries(scored | judged).items():
-            params = run_params(design, scheme, seed, entry["cells"], model=models.get(name, name))
+            params = run_params(design, coding, seed, entry["cells"], model=models.get(name, name))
             params |= {f"verdict.{use}": verdict for use, verdict in entry["verdicts"].items()}
             estimates = {
                 f"{use}_estimate": row["estimate"] for use, row in entry["scorecard"].items()

@@ -138,7 +138,7 @@ def _pairs(results: Results, source: str) -> pd.DataFrame:
 
 
 def _told(rows: pd.DataFrame, ratings: pd.Series, results: Results) -> list[str]:
-    names = results.scheme.codebook.core
+    names = results.coding.codebook.core
     told = []
     for text, rating, signs in zip(
         rows["text"], ratings, rows[with_role("Z", names)].to_numpy(), strict=True

@@ -21,7 +21,7 @@ def csv_tables(results: Results) -> Tables:
     tables = {name: table for name, table in results.tables.items() if name not in _INTERNAL}
     tables |= results.checks | study_tables(results)
     tables |= {
-        "reasons": _reasons(coded, results.scheme.codebook.names),
+        "reasons": _reasons(coded, results.coding.codebook.names),
         "evidence": _evidence(coded),
         "coding_notes": _notes(results["human_reasons"]),
         "predictions": predictions.loc[predictions["learner"] == "ridge", _PREDICTIONS],
@@ -37,7 +37,7 @@ def _coded(results: Results) -> pd.DataFrame:
     people = results["human_reasons"].assign(source=HUMAN, sample=0)
     answers = results.answers
     status = answers["status"].where(answers["status"] != OK, answers["reason_status"])
-    columns = [*_KEYS, "status", "evidence", *with_role("Z", results.scheme.codebook.names)]
+    columns = [*_KEYS, "status", "evidence", *with_role("Z", results.coding.codebook.names)]
     return pd.concat([people[columns], answers.assign(status=status)[columns]], ignore_index=True)
 
 

@@ -45,15 +45,15 @@ def robustness_section(results: Results) -> Section:
 
 
 def provenance_section(results: Results) -> Section:
-    design, scheme = results.design, results.scheme
+    design, coding = results.design, results.coding
     blanks = (results["rationales"]["text"] == "").sum()
     statuses = results["human_reasons"]["status"]
     facts = {
         "Study": design.name,
         "Blank rationales": f"{blanks:,} (kept, with no reason)",
         "Rationales that could not be coded": f"{(~statuses.isin([OK, BLANK])).sum():,} (left out)",
-        "Codebook": f"{scheme.codebook.name} ({scheme.codebook.hash})",
-        "Coder": f"{scheme.coder} ({scheme.coder_model})",
+        "Codebook": f"{coding.codebook.name} ({coding.codebook.hash})",
+        "Coder": f"{coding.coder} ({coding.coder_model})",
         **_simulators(results),
         **_verified(results),
         **_personas(results),
@@ -141,9 +141,9 @@ def _limits(results: Results) -> list[str]:
             "Ratings of simulated text come from its similarity to anchor statements, which tends "
             "to pull them towards the middle of the scale."
         )
-    if results.scheme.supplied and results.answers["evidence"].str.len().gt(len("{}")).any():
+    if results.coding.supplied and results.answers["evidence"].str.len().gt(len("{}")).any():
         limits.append(
             f"People's reasons were supplied, and simulated text was coded by the "
-            f"{results.scheme.extractor} extractor. Part of any gap may lie between the two coders."
+            f"{results.coding.extractor} extractor. Part of any gap may lie between the two coders."
         )
     return limits

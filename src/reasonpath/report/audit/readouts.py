@@ -44,7 +44,7 @@ def readout_section(results: Results) -> Section:
         ),
         *tidy(results["signed"], "Each reason forced to −1, 0 and +1", folded=True),
     ]
-    if len(results.schemes.items) > 1:
+    if len(results.codings.items) > 1:
         lifts = results.tables["lifts"].query("readout == 'DKX+Zcore' and learner == 'ridge'")
         shown = lifts.rename(columns={"coding": "codebook_and_coder"})
         columns = ["codebook_and_coder", "lift"]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from reasonpath.reasons.schemes import Scheme, Schemes
+from reasonpath.reasons.codings import Coding, Codings
 from reasonpath.simulate.generate import first_run
 from reasonpath.study.design import Design
 
@@ -27,7 +27,7 @@ class Results:
     """`tables` holds every coding's results; indexing gives the primary coding's."""
 
     design: Design
-    schemes: Schemes
+    codings: Codings
     seed: int
     tables: Tables
     checks: Tables
@@ -37,8 +37,8 @@ class Results:
         return self._primary_tables.get(name, pd.DataFrame())
 
     @property
-    def scheme(self) -> Scheme:
-        return self.schemes.primary
+    def coding(self) -> Coding:
+        return self.codings.primary
 
     @property
     def simulators(self) -> list[str]:
@@ -59,7 +59,7 @@ class Results:
     @cached_property
     def _primary_tables(self) -> Tables:
         coded = {name for name, table in self.tables.items() if "coding" in table}
-        by_coding = {name: self.scheme.rows(self.tables[name]) for name in coded - _ACROSS_CODINGS}
+        by_coding = {name: self.coding.rows(self.tables[name]) for name in coded - _ACROSS_CODINGS}
         return self.tables | by_coding
 
 

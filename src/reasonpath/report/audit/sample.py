@@ -59,7 +59,7 @@ def _concepts(results: Results) -> pd.DataFrame:
 
 def _codebook(results: Results) -> pd.DataFrame:
     shown = {"family", "supports", "blocks", "outcome_near"}
-    reasons = results.scheme.codebook.reasons.items()
+    reasons = results.coding.codebook.reasons.items()
     return pd.DataFrame(
         {"reason": name, **each.model_dump(include=shown)} for name, each in reasons
     )

@@ -128,9 +128,9 @@ def _matrix(results: Results) -> Table:
 
 
 def coder_sentence(results: Results) -> str:
-    scheme = results.scheme
-    coder = f"Reasons were coded by {scheme.coder} ({scheme.coder_model})."
-    if (quality := coder_quality(results, scheme)) is None:
+    coding = results.coding
+    coder = f"Reasons were coded by {coding.coder} ({coding.coder_model})."
+    if (quality := coder_quality(results, coding)) is None:
         return f"{coder} Its quality on this study was not measured."
     return (
         f"{coder} Against {quality['entries']:,.0f} labels from people, its signed F1 is "

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from reasonpath.readout.fit import BASELINE, MAIN
+from reasonpath.reasons.codings import Coding
 from reasonpath.reasons.quality import OVERALL
-from reasonpath.reasons.schemes import Scheme
 from reasonpath.report.audit.results import Results, Tables
 
 Entries = dict[str, dict[str, Any]]
@@ -16,7 +16,7 @@ _SCORECARD += ["more_respondents", "more_samples"]
 
 
 def summarise(results: Results) -> dict[str, Any]:
-    cells, scheme = results["cells"], results.scheme
+    cells, coding = results["cells"], results.coding
     tables = {name: results[name] for name in ("simulators", "verdicts", "overview")}
     overview = results["overview"]
     simulators = simulator_entries(tables)
@@ -33,7 +33,7 @@ def summarise(results: Results) -> dict[str, Any]:
         "failed_codings": len(results["rationales"]) - len(cells),
         "exclusions": _keyed(results["exclusions"], "rule"),
         "warnings": list(results["warnings"]["warning"]),
-        **_coding_entry(results, scheme),
+        **_coding_entry(results, coding),
         "learners": {
             learner: _keyed(table.drop(columns="learner"), "readout")
             for learner, table in results["scores"].groupby("learner")
@@ -44,7 +44,7 @@ def summarise(results: Results) -> dict[str, Any]:
             name: _judged(tables, name) for name in overview.loc[overview["reference"], "source"]
         },
         "robustness": results["flips"].to_dict("records"),
-        "codings": {each.name: _coding_entry(results, each) for each in results.schemes.items},
+        "codings": {each.name: _coding_entry(results, each) for each in results.codings.items},
         "usage": results["usage"].to_dict("records"),
     }
 
@@ -55,21 +55,21 @@ def simulator_entries(tables: Tables) -> Entries:
     return {name: _judged(tables, name) | entry for name, entry in scored.items()}
 
 
-def coder_quality(results: Results, scheme: Scheme) -> dict[str, float] | None:
-    scores = scheme.rows(results.tables["coder_quality"])
+def coder_quality(results: Results, coding: Coding) -> dict[str, float] | None:
+    scores = coding.rows(results.tables["coder_quality"])
     if scores.empty:
         return None
     return scores[scores["reason"] == OVERALL].iloc[0][["entries", "f1", "alpha"]].to_dict()
 
 
-def _coding_entry(results: Results, scheme: Scheme) -> dict[str, Any]:
-    scores, lifts = (scheme.rows(results.tables[name]) for name in ("scores", "lifts"))
+def _coding_entry(results: Results, coding: Coding) -> dict[str, Any]:
+    scores, lifts = (coding.rows(results.tables[name]) for name in ("scores", "lifts"))
     scores, lifts = scores[scores["learner"] == "ridge"], lifts[lifts["learner"] == "ridge"]
     lift = lifts[(lifts["baseline"] == BASELINE) & (lifts["readout"] == MAIN)].iloc[0]
     return {
-        "codebook": {"name": scheme.codebook.name, "hash": scheme.codebook.hash},
-        "extractor": {"name": scheme.coder, "model": scheme.coder_model},
-        "coder_quality": coder_quality(results, scheme),
+        "codebook": {"name": coding.codebook.name, "hash": coding.codebook.hash},
+        "extractor": {"name": coding.coder, "model": coding.coder_model},
+        "coder_quality": coder_quality(results, coding),
         "readouts": _keyed(scores.drop(columns="learner"), "readout"),
         "reason_lift": {"mae": lift["lift"], "ci": [lift["low"], lift["high"]]},
     }

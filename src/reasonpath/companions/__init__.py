@@ -1,0 +1,1 @@
+"""Audits of other ways in which a simulator can mislead."""

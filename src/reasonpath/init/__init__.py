@@ -1,0 +1,77 @@
+"""A first study.yml, guessed from a survey export."""
+
+import os
+from pathlib import Path
+
+from reasonpath.errors import InputError
+from reasonpath.init.draft import Draft
+from reasonpath.init.layout import Layout, guess_layout
+from reasonpath.init.profile import Profile, missing_markers, profile_columns
+from reasonpath.readers import FileOptions, load_table
+from reasonpath.readers.table import listed
+from reasonpath.readers.workbook import largest_sheet
+from reasonpath.study.folder import STUDY_FILE, open_study
+from reasonpath.study.roles import split_roles
+
+__all__ = ["init_study"]
+
+
+def init_study(export: Path, folder: Path) -> list[str]:
+    """Write `folder`/study.yml, which points at the export, and return messages for the user."""
+    target = folder / STUDY_FILE
+    if target.exists():
+        raise InputError(f"{target} already exists. Choose another folder, or remove that file.")
+    sheet = largest_sheet(export)
+    table = load_table(export, FileOptions(sheet=sheet))
+    if table.frame.empty:
+        raise InputError(f"{table.name} has a header but no answers.")
+    missing = missing_markers(table)
+    profiles = profile_columns(table, missing)
+    layout = guess_layout(profiles)
+    draft = Draft(table, profiles, layout)
+    file = Path(os.path.relpath(export.resolve(), folder.resolve())).as_posix()
+    _write_new(target, draft.text(folder.resolve().name, file, sheet, missing))
+    return [
+        f"Wrote {target}. {_found(layout, len(table.frame))}",
+        *table.notes,
+        *_privacy_notes(profiles),
+        *_trial(folder),
+        "Next: write each concept's text and the outcome's question in study.yml, look over the "
+        f"lines marked 'guess', and run `reasonpath check {folder}`.",
+    ]
+
+
+def _write_new(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another folder.") from None
+
+
+def _found(layout: Layout, rows: int) -> str:
+    shape = "wide" if layout.blocks else "long"
+    return f"The export looks {shape}: {rows:,} row(s), concepts {listed(layout.concepts)}."
+
+
+def _privacy_notes(profiles: list[Profile]) -> list[str]:
+    notes = []
+    for kind in ("contact or location", "sensitive"):
+        if names := [one.name for one in profiles if one.withheld == kind]:
+            notes.append(f"Left out as {kind} data: {listed(names, 20)}.")
+    return notes + [
+        f"Warning: {one.contacts:,} answer(s) in '{one.name}' hold an e-mail address or a phone "
+        "number. These are masked before any model sees them."
+        for one in profiles
+        if one.contacts and not one.withheld
+    ]
+
+
+def _trial(folder: Path) -> list[str]:
+    try:
+        cells = split_roles(open_study(folder / STUDY_FILE)).outcomes
+    except InputError as error:
+        return [f"Still to settle: {problem}" for problem in error.problems]
+    people = cells["respondent"].nunique()
+    return [f"As written, it gives {len(cells):,} cells from {people:,} respondents."]

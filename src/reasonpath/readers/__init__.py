@@ -1,0 +1,64 @@
+"""Tables as people save them, read as text with nothing guessed away."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from reasonpath.errors import InputError
+from reasonpath.readers.delimited import read_delimited
+from reasonpath.readers.table import MAX_BYTES, FileOptions, Table
+from reasonpath.readers.typed import read_parquet, read_statistical
+from reasonpath.readers.workbook import read_workbook
+
+__all__ = ["FileOptions", "Table", "load_table", "read_table"]
+
+_UNREAD = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",
+    b"\x1f\x8b": "compressed. Unpack it first",
+    b"%PDF": "a PDF. Export the answers as CSV or .xlsx",
+}
+
+
+def read_table(
+    path: Path | str, expect: Collection[str] = (), **options: str | int | None
+) -> pd.DataFrame:
+    """Any supported table as trimmed strings, "" where blank, indexed by row number in the file.
+
+    `expect` names columns that help to find the header row and the sheet. The options are those
+    of `FileOptions`, such as `sheet`.
+    """
+    return load_table(Path(path), FileOptions.model_validate(options), expect).frame
+
+
+def load_table(
+    path: Path, options: FileOptions | None = None, expect: Collection[str] = ()
+) -> Table:
+    """The table, with the question texts, value codes and notes that its file carries."""
+    options = options or FileOptions()
+    start = _first_bytes(path)
+    if start.startswith(b"PK\x03\x04"):
+        return read_workbook(path, options, expect)
+    if start.startswith(b"PAR1"):
+        return read_parquet(path, options)
+    if start.startswith((b"$FL2", b"$FL3")):
+        return read_statistical(path, options, "SPSS")
+    if start.startswith(b"<stata_dta>") or path.suffix.lower() == ".dta":
+        return read_statistical(path, options, "Stata")
+    for magic, advice in _UNREAD.items():
+        if start.startswith(magic):
+            raise InputError(f"{path} is {advice}.")
+    return read_delimited(path, options, expect)
+
+
+def _first_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(
+                f"{path} is over the limit of {MAX_BYTES // 10**6} MB. "
+                "Remove the columns that the study does not use, or take a sample."
+            )
+        with path.open("rb") as file:
+            return file.read(16)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None

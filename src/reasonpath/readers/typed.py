@@ -1,0 +1,79 @@
+"""Formats whose columns have types: Parquet, SPSS and Stata."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.columns import MULTI_SELECT_SEPARATOR
+from reasonpath.errors import InputError
+from reasonpath.readers.headers import distinct_names
+from reasonpath.readers.table import FileOptions, Table, check_size, trimmed
+
+
+def read_parquet(path: Path, options: FileOptions) -> Table:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        shape = pq.read_metadata(path)
+        check_size(str(path), shape.num_rows, shape.num_columns)
+        data = pq.read_table(path).to_pandas(integer_object_nulls=True)
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"{path} is a damaged Parquet file ({error}). Write it again.") from None
+    data = data.reset_index(drop=not any(data.index.names))
+    return _without_empty_rows(Table(str(path), _as_text(data), decimal=options.decimal))
+
+
+def read_statistical(path: Path, options: FileOptions, program: str) -> Table:
+    """Labels stand in for codes where every answer has one. User-missing codes are blank."""
+    import pyreadstat
+
+    read: Any = pyreadstat.read_sav if program == "SPSS" else pyreadstat.read_dta
+    try:
+        shape = read(str(path), metadataonly=True, encoding=options.encoding)[1]
+        check_size(str(path), shape.number_rows or 0, shape.number_columns)
+        data, about = read(str(path), encoding=options.encoding)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
+        raise InputError(
+            f"{path} cannot be read as a {program} file ({error}). Save it again, or as CSV."
+        ) from None
+    questions = {name: text for name, text in about.column_names_to_labels.items() if text}
+    table = Table(str(path), _as_text(data), questions, decimal=options.decimal)
+    for column, labels in about.variable_value_labels.items():
+        codes = table.frame[column]
+        wording = {"": ""} | {_text(code): label.strip() for code, label in labels.items()}
+        if codes.isin(wording).all():
+            table.codes[column] = codes
+            table.frame[column] = codes.map(wording).astype("str")
+    return _without_empty_rows(table)
+
+
+def _as_text(data: pd.DataFrame) -> pd.DataFrame:
+    names = distinct_names([str(name) for name in data.columns])
+    text = {name: trimmed(_column_text(data.iloc[:, n])) for n, name in enumerate(names)}
+    return pd.DataFrame(text).set_axis(pd.RangeIndex(1, len(data) + 1))
+
+
+def _column_text(values: pd.Series) -> pd.Series:
+    if isinstance(values.dtype, pd.StringDtype):
+        return values
+    if pd.api.types.is_float_dtype(values):
+        return values.astype("str").str.removesuffix(".0")
+    return values.astype(object).map(_text, na_action="ignore")
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | np.ndarray):
+        return MULTI_SELECT_SEPARATOR.join(map(_text, value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _without_empty_rows(table: Table) -> Table:
+    filled = (table.frame != "").any(axis=1)
+    table.frame = table.frame[filled]
+    table.codes = {column: codes[filled] for column, codes in table.codes.items()}
+    return table

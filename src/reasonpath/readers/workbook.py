@@ -1,0 +1,117 @@
+"""Excel workbooks."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from reasonpath.errors import InputError
+from reasonpath.readers.headers import HEADER_SEARCH_ROWS, names_found, table_from_grid
+from reasonpath.readers.table import MAX_BYTES, FileOptions, Table, fold, grid_of, listed
+
+_UNCOMPUTED = re.compile(
+    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
+
+
+def read_workbook(path: Path, options: FileOptions, expect: Collection[str]) -> Table:
+    import openpyxl
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
+            archive = zipfile.ZipFile(file)
+            _check_archive(path, archive)
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            sheet = _choose_sheet(path, book.worksheets, options.sheet, expect)
+            name = f"{path}, sheet '{sheet.title}'" if len(book.worksheets) > 1 else str(path)
+            _check_formulas(name, archive.read(sheet._worksheet_path))
+            grid = grid_of(name, _rows(sheet))
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets its zip and XML parsers' errors through
+        raise InputError(f"{path} is a damaged workbook ({error}). Save it again.") from None
+    return table_from_grid(name, grid.fillna(""), options, expect)
+
+
+def largest_sheet(path: Path) -> str | None:
+    """The title of the sheet with the most in it, if the file is a workbook with several."""
+    import openpyxl
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            archive = zipfile.ZipFile(file)
+            _check_archive(path, archive)
+            sheets = openpyxl.load_workbook(file, read_only=True).worksheets
+            largest = max(sheets, key=lambda one: archive.getinfo(one._worksheet_path).file_size)
+    except Exception:  # reading the file says what is wrong with it
+        return None
+    return largest.title if len(sheets) > 1 else None
+
+
+def _check_archive(path: Path, archive: zipfile.ZipFile) -> None:
+    if not any(name.startswith("xl/") for name in archive.namelist()):
+        raise InputError(f"{path} is an archive but no .xlsx file. Unpack it, or save it as .xlsx.")
+    if sum(member.file_size for member in archive.infolist()) > 2 * MAX_BYTES:
+        raise InputError(f"{path} unpacks to over {2 * MAX_BYTES // 10**6:,} MB. Save it as CSV.")
+
+
+def _check_formulas(name: str, xml: bytes) -> None:
+    if found := _UNCOMPUTED.search(xml):
+        raise InputError(
+            f"{name}, cell {found[1].decode()}: a formula has no stored result. "
+            "Open the workbook in a spreadsheet and save it."
+        )
+
+
+def _choose_sheet(
+    path: Path, sheets: list[Any], wanted: str | None, expect: Collection[str]
+) -> Any:
+    titles = listed([sheet.title for sheet in sheets], 12)
+    if wanted is not None:
+        for sheet in sheets:
+            if fold(sheet.title) == fold(wanted):
+                return sheet
+        raise InputError(f"{path} has no sheet '{wanted}'. Its sheets are {titles}.")
+    scores = [_likeness(sheet, expect) for sheet in sheets]
+    if scores.count(max(scores)) > 1:
+        raise InputError(
+            f"{path} has several sheets: {titles}. Name one, as in {{file: ..., sheet: ...}}."
+        )
+    return sheets[scores.index(max(scores))]
+
+
+def _likeness(sheet: Any, expect: Collection[str]) -> tuple[int, bool]:
+    """How many expected names the sheet's first rows hold, and whether they form a table."""
+    rows = list(islice(_rows(sheet), HEADER_SEARCH_ROWS))
+    found = max((names_found(row, expect) for row in rows), default=0)
+    return found, sum(sum(map(bool, row)) > 1 for row in rows) > 1
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # some programs store wrong ones
+    for row in sheet.iter_rows():
+        yield [_text(cell) for cell in row]
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value.replace("_x000D_", "\r")
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        if value != int(value):
+            return f"{value:.15g}"
+        shown = cell.number_format or ""
+        return str(int(value)).zfill(len(shown) if set(shown) == {"0"} else 0)
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    return str(value)

@@ -1,0 +1,11 @@
+import argparse
+from pathlib import Path
+
+from reasonpath.example import generate, generate_personas
+from reasonpath.files import write_csv
+
+parser = argparse.ArgumentParser(description="Write the synthetic sunscreen study's tables.")
+parser.add_argument("folder", type=Path)
+folder = parser.parse_args().folder
+write_csv(folder / "responses.csv", generate().responses)
+write_csv(folder / "personas.csv", generate_personas())
