@@ -1,5 +1,7 @@
 """Tables as people save them, read as text with nothing guessed away."""
 
+import gzip
+import zlib
 from collections.abc import Collection
 from pathlib import Path
 
@@ -15,7 +17,6 @@ __all__ = ["FileOptions", "Table", "load_table", "read_table"]
 
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",
-    b"\x1f\x8b": "compressed. Unpack it first",
     b"%PDF": "a PDF. Export the answers as CSV or .xlsx",
 }
 
@@ -48,17 +49,35 @@ def load_table(
     for magic, advice in _UNREAD.items():
         if start.startswith(magic):
             raise InputError(f"{path} is {advice}.")
-    return read_delimited(path, options, expect)
+    data = _unpacked(path) if start.startswith(b"\x1f\x8b") else path.read_bytes()
+    return read_delimited(path, data, options, expect)
 
 
 def _first_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise InputError(
-                f"{path} is over the limit of {MAX_BYTES // 10**6} MB. "
-                "Remove the columns that the study does not use, or take a sample."
-            )
+            raise _too_large(f"{path} is")
         with path.open("rb") as file:
             return file.read(16)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+
+
+def _unpacked(path: Path) -> bytes:
+    data = bytearray()
+    try:
+        with gzip.open(path) as file:
+            while chunk := file.read(2**24):
+                data += chunk
+                if len(data) > MAX_BYTES:
+                    raise _too_large(f"{path} unpacks to")
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is a damaged gzip file ({error}). Copy it again.") from None
+    return bytes(data)
+
+
+def _too_large(subject: str) -> InputError:
+    return InputError(
+        f"{subject} over the limit of {MAX_BYTES // 10**6} MB. "
+        "Remove the columns that the study does not use, or take a sample."
+    )

@@ -22,8 +22,8 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[ \t]*(\r\n|\n|\r)', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 200_000
 
 
-def read_delimited(path: Path, options: FileOptions, expect: Collection[str]) -> Table:
-    text, notes = decode(path, options.encoding)
+def read_delimited(path: Path, data: bytes, options: FileOptions, expect: Collection[str]) -> Table:
+    text, notes = decode(path, data, options.encoding)
     if text.startswith("```"):  # as a chat model writes a table
         text = re.sub(r"\A```.*|```\s*\Z", "", text)
     hint = _EXCEL_HINT.match(text)

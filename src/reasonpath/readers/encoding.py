@@ -19,9 +19,8 @@ _NOT_WESTERN = re.compile(r"[\xa1-\xff]{4}|[a-z][ŽŠŸƒˆ‡†‰‚„‹›
 _FIX = "Save it as UTF-8, or name its encoding, as in {file: ..., encoding: cp1251}."
 
 
-def decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+def decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The file's text, and a note where the encoding was a guess."""
-    data = path.read_bytes()
     known = encoding or _evident_encoding(data)
     try:
         text, notes = data.decode(known or "utf-8"), []

@@ -7,39 +7,52 @@ import pandas as pd
 from reasonpath.readers.table import fold
 from reasonpath.study.column import Column, per_value
 from reasonpath.study.numeric import holds_no_number, numbered, split_label
+from reasonpath.study.questions import Question
 from reasonpath.study.spec import Outcome
 
 
-def read_ratings(column: Column, outcome: Outcome) -> pd.Series:
-    """Ratings on the declared scale, where higher is better; NaN where there is none."""
-    column = column.without(column.among(outcome.dont_know))
-    low, high = outcome.scale
+def read_ratings(
+    column: Column, question: Outcome | Question, lenient: bool = False, key: str = "outcome"
+) -> pd.Series:
+    """Ratings on the declared scale, where higher is better; NaN where there is none.
+
+    If `lenient`, a reply that is off the scale or unreadable is NaN too, and is not refused.
+    `key` is where study.yml describes the question, for messages.
+    """
+    assert question.scale is not None
+    low, high = question.scale
+    column = column.without(column.among(question.dont_know))
     numbers = numbered(column)
-    column.refuse(
-        numbers.notna() & ~numbers.between(low, high),
-        f"the rating {{}} is off the scale of {low} to {high}",
-        "Correct it, or change `outcome.scale`, or list it under `outcome.dont_know`.",
-    )
-    if outcome.reversed:
+    off_scale = numbers.notna() & ~numbers.between(low, high)
+    if lenient:
+        column, numbers = column.without(off_scale), numbers.mask(off_scale)
+    else:
+        column.refuse(
+            off_scale,
+            f"the rating {{}} is off the scale of {low} to {high}",
+            f"Correct it, or change `{key}.scale`, or list it under `{key}.dont_know`.",
+        )
+    if question.reversed:
         numbers = low + high - numbers
-    by_label = _points_of_labels(column, outcome)
+    by_label = _points_of_labels(column, question.labels)
     column.refuse(
         numbers.notna() & by_label.notna() & (numbers != by_label),
-        "the number of {} disagrees with `outcome.labels`",
+        f"the number of {{}} disagrees with `{key}.labels`",
         "Labels run from worst to best. If the file's numbers run the other way, set "
-        "`outcome.reversed: true`; if they are arbitrary, list the answers under `recode`.",
+        f"`{key}.reversed: true`; if they are arbitrary, list the answers under `recode`.",
     )
     ratings = numbers.fillna(by_label)
-    column.refuse(
-        ratings.isna() & ~holds_no_number(column),
-        "the rating {} is not a number or a known label",
-        "Correct it, or list it under `outcome.labels` or `outcome.dont_know`.",
-    )
+    if not lenient:
+        column.refuse(
+            ratings.isna() & ~holds_no_number(column),
+            "the rating {} is not a number or a known label",
+            f"Correct it, or list it under `{key}.labels` or `{key}.dont_know`.",
+        )
     return ratings
 
 
-def _points_of_labels(column: Column, outcome: Outcome) -> pd.Series:
-    points = {fold(label): point for point, label in outcome.labels.items()}
+def _points_of_labels(column: Column, labels: dict[int, str]) -> pd.Series:
+    points = {fold(label): point for point, label in labels.items()}
 
     def point(value: str) -> float:
         if not points or not value.strip("0123456789 .,+-"):
