@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import StringConstraints, field_validator, model_validator
 
+from reasonpath.errors import InputError
 from reasonpath.strict import Strict
 from reasonpath.yamlio import load_model
 
@@ -49,7 +50,7 @@ class Reason(Leaf):
 class Codebook(Strict):
     format: Literal[1]
     name: str = "codebook"
-    reasons: dict[str, Reason] = Field(min_length=1)
+    reasons: dict[str, Reason]
 
     @field_validator("reasons")
     @classmethod
@@ -59,7 +60,7 @@ class Codebook(Strict):
             raise ValueError(
                 f"{taken[0]!r} is the name of a column in reasonpath's tables; rename the reason"
             )
-        if all(reason.outcome_near for reason in reasons.values()):
+        if reasons and all(reason.outcome_near for reason in reasons.values()):
             raise ValueError("every reason is outcome_near; add at least one that is not")
         return reasons
 
@@ -98,6 +99,8 @@ class Codebook(Strict):
 
 def load_codebook(path: Path) -> Codebook:
     codebook = load_model(path, Codebook)
+    if not codebook.reasons:
+        raise InputError(f"{path}: `reasons` is empty. Add at least one reason.")
     if "name" in codebook.model_fields_set:
         return codebook
     return codebook.model_copy(update={"name": path.stem})
@@ -118,3 +121,6 @@ def _check_names(names: list[str]) -> None:
         if name.casefold() in seen:
             raise ValueError(f"{name!r} differs from another name only by case; rename one")
         seen.add(name.casefold())
+
+
+NO_CODEBOOK = Codebook(format=1, name="no codebook", reasons={})

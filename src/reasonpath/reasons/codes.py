@@ -18,6 +18,7 @@ class Passage(NamedTuple):
     text: str
     concept: str = ""
     respondents: tuple[str, ...] = ()
+    side: int = 0  # 1 under "likes", -1 under "dislikes"
 
 
 class Mention(NamedTuple):

@@ -16,6 +16,7 @@ from reasonpath.reasons.codes import Codes, Passage, to_table
 from reasonpath.reasons.embedded import code_by_entailment, models_for
 from reasonpath.reasons.lexical import code_lexically
 from reasonpath.reasons.llm import SECOND_OPINION, code_with_chat
+from reasonpath.reasons.sides import is_non_answer, on_side, side_taken
 from reasonpath.reasons.similarity import code_by_similarity
 from reasonpath.reasons.verify import doubts, overruled
 from reasonpath.strict import Strict
@@ -57,25 +58,39 @@ def extract(
     models: Models,
     settings: ExtractionSettings = _DEFAULTS,
 ) -> pd.DataFrame:
-    """Code the `text` of each respondent and concept; no other column is read.
+    """Code the `text` of each respondent and concept.
+
+    An optional column `side` (1, -1 or 0) gives its sign to every reason that the text raises.
+    No other column is read.
 
     The result has the index of `texts`, and the columns status, evidence, warnings, verified_for
     (why the row went to the verifier) and Z:*. Each distinct text is coded once; for the
     extractors that read the concept, once per concept.
     """
     method = _extractor(extractor)
-    rows = pd.DataFrame(
-        {
-            "text": texts["text"].fillna("").astype("str").str.strip(),
-            "concept": texts["concept"].astype("str") if method.roles else "",
-        }
-    )
-    keys = list(zip(rows["text"].tolist(), rows["concept"].tolist(), strict=True))
+    written = texts["text"].fillna("").astype("str").str.strip().tolist()
+    concepts = texts["concept"].astype("str").tolist() if method.roles else [""] * len(texts)
+    sides = texts["side"].astype(int).tolist() if "side" in texts else [0] * len(texts)
+    keys = list(zip(written, concepts, sides, strict=True))
     passages = _distinct(keys, texts["respondent"].astype("str").tolist())
-    codings = method.code(passages, _Job(codebook, design, models, settings)) if passages else []
-    place = {(passage.text, passage.concept): at for at, passage in enumerate(passages)}
+    codings = _code(method, passages, _Job(codebook, design, models, settings))
+    place = {(p.text, p.concept, p.side): at for at, p in enumerate(passages)}
     table = to_table([*codings, Codes(status=BLANK)], codebook)
     return table.iloc[[place.get(key, len(codings)) for key in keys]].set_axis(texts.index)
+
+
+def _code(method: "Extractor", passages: list[Passage], job: _Job) -> list[Codes]:
+    """A non-answer to a one-sided question gives no reason, and costs no call."""
+    read = {
+        at: passage._replace(side=side_taken(passage.text, passage.side))
+        for at, passage in enumerate(passages)
+        if job.codebook.reasons and not (passage.side and is_non_answer(passage.text))
+    }
+    found = method.code(list(read.values()), job) if read else []
+    codings = [Codes()] * len(passages)
+    for (at, passage), codes in zip(read.items(), found, strict=True):
+        codings[at] = on_side(codes, passage.side)
+    return codings
 
 
 def coder_name(
@@ -98,14 +113,14 @@ def needs_embedded(extractor: str, models: Models) -> bool:
     return extractor == "embedded" or any(block.embedded for block in blocks)
 
 
-def _distinct(keys: list[tuple[str, str]], respondents: list[str]) -> list[Passage]:
+def _distinct(keys: list[tuple[str, str, int]], respondents: list[str]) -> list[Passage]:
     """Sorted, so that the order of the rows changes neither requests nor batches."""
-    writers: dict[tuple[str, str], set[str]] = {}
+    writers: dict[tuple[str, str, int], set[str]] = {}
     for key, respondent in zip(keys, respondents, strict=True):
         if key[0]:
             writers.setdefault(key, set()).add(respondent)
     ordered = sorted(writers, key=lambda key: key[::-1])
-    return [Passage(*key, tuple(sorted(writers[key]))) for key in ordered]
+    return [Passage(*key[:2], tuple(sorted(writers[key])), key[2]) for key in ordered]
 
 
 def _texts(passages: Sequence[Passage]) -> list[str]:
@@ -136,7 +151,8 @@ def _llm(passages: list[Passage], job: _Job) -> list[Codes]:
 
 def _verified(passages: list[Passage], job: _Job) -> list[Codes]:
     # The signals come first: if the embedder cannot run, nothing has been spent.
-    signals = list(zip(_lexical(passages, job), _embedding(passages, job), strict=True))
+    both = zip(passages, _lexical(passages, job), _embedding(passages, job), strict=True)
+    signals = [(on_side(first, p.side), on_side(second, p.side)) for p, first, second in both]
     codings = _llm(passages, job)
     brittle = {
         at: why

@@ -35,6 +35,12 @@ SECOND_OPINION = """\
 This answer was picked as hard to code. Watch for negation, irony, conditions ("I would if ...") \
 and features that the person repeats without judging them."""
 
+_SIDE_NOTES = {
+    0: "",
+    1: "\n\nThis answer says what the person likes. Each reason that it names supports.",
+    -1: "\n\nThis answer says what the person dislikes. Each reason that it names blocks.",
+}
+
 
 def code_with_chat(
     passages: Sequence[Passage],
@@ -79,7 +85,7 @@ def coding_requests(
 
 
 def _shown(passage: Passage, design: Design) -> str:
-    answer = as_data("answer", passage.text)
+    answer = as_data("answer", passage.text) + _SIDE_NOTES[passage.side]
     concept = design.concepts.get(passage.concept)
     return f"{as_data('concept', concept.text)}\n\n{answer}" if concept else answer
 
