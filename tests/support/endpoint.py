@@ -9,6 +9,7 @@ a `Response` from `completion`, `probabilities`, `error`, `html` or `DROP`. Embe
 `embed`, which maps a text to a vector; by default, a hashed bag of words.
 """
 
+import base64
 import contextlib
 import json
 import math
@@ -34,7 +35,18 @@ class Call:
     attempt: int  # how many calls with the same user message came before
 
     def _said(self, role):
-        return "\n".join(m["content"] for m in self.body.get("messages", []) if m["role"] == role)
+        return "\n".join(part["text"] for part in self._parts(role) if part["type"] == "text")
+
+    def _parts(self, role):
+        turns = [m["content"] for m in self.body.get("messages", []) if m["role"] == role]
+        lists = [[{"type": "text", "text": t}] if isinstance(t, str) else t for t in turns]
+        return [part for parts in lists for part in parts]
+
+    @property
+    def images(self):
+        """The bytes of each image in the user's turn."""
+        urls = [part["image_url"]["url"] for part in self._parts("user") if "image_url" in part]
+        return [base64.b64decode(url.partition(",")[2]) for url in urls]
 
     @property
     def system(self):

@@ -23,6 +23,7 @@ class Request:
     sentences: int | None = None  # an embedded model stops after this many
     schema: dict[str, Any] | None = None  # ask for JSON of this shape
     choices: tuple[str, ...] = ()  # ask for the next-token probabilities of these labels
+    images: tuple[str, ...] = ()  # absolute paths; shown before `user`
 
 
 @dataclass(frozen=True)
@@ -86,3 +87,8 @@ class RawReply:
     tokens: Tokens = Tokens()
     dropped: tuple[str, ...] = ()  # parameters that the endpoint rejected
     body: str = ""  # the endpoint's response as it arrived, or the cause of an error
+
+
+def encodable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

@@ -1,14 +1,16 @@
 """The models of one run. Nothing is imported or loaded until the store lacks a reply."""
 
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
-from reasonpath.models.chat import Chat, Embedder, Entailment
+from reasonpath.models.chat import Chat, Embedder, Entailment, Request
 from reasonpath.models.embedded.encoders import EmbeddedEncoder
 from reasonpath.models.embedded.loading import require_extra, unload
+from reasonpath.models.function import FunctionChat, FunctionSettings
 from reasonpath.models.settings import ChatRole, ModelSettings, RoleSettings
 from reasonpath.models.store import ReplyStore
 from reasonpath.models.stored_chat import ChatBackend, Run, StoredChat
@@ -60,6 +62,17 @@ class Models:
         block = self.settings.role(role)
         block = block.model_copy(update={"model": model or block.model})
         return StoredChat(self._run, role, block, partial(self._chat_backend, block))
+
+    def function(
+        self, name: str, identity: str, call: Callable[[Request], str | None], workers: int
+    ) -> Chat:
+        """A callable whose answers are stored as they arrive. A new `identity` asks afresh.
+
+        None is a failed reply, asked again by the next run. An exception ends the run.
+        """
+        backend = partial(FunctionChat, call, workers, self._run.ledger)
+        block = FunctionSettings(model=name)
+        return StoredChat(self._run, "simulator", block, backend, (identity,))
 
     def embedder(self, language: str = "en", model: str | None = None) -> Embedder:
         block = self.settings.embedder_for(language, model)

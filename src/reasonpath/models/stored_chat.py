@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from reasonpath.models.chat import Parser, RawReply, Reply, Request
+from reasonpath.errors import InputError
+from reasonpath.models import images
+from reasonpath.models.chat import Parser, RawReply, Reply, Request, Tokens
 from reasonpath.models.settings import RoleSettings
 from reasonpath.models.store import ReplyStore, key_of
 from reasonpath.models.usage import Account, Ledger, reasoning_allowance, request_tokens
@@ -35,8 +37,15 @@ class Run:
 
 class StoredChat:
     def __init__(
-        self, run: Run, role: str, block: RoleSettings, backend: Callable[[], ChatBackend]
+        self,
+        run: Run,
+        role: str,
+        block: RoleSettings,
+        backend: Callable[[], ChatBackend],
+        identity: tuple[str, ...] = (),
     ) -> None:
+        """`identity` is what decides the replies, besides the model's name and the request."""
+        self._identity = identity
         self.name = str(block.model)
         self.embedded = block.embedded
         self._run, self._role, self._block, self._backend = run, role, block, backend
@@ -45,7 +54,8 @@ class StoredChat:
         self, requests: Sequence[Request], parse: Parser | None = None, label: str = ""
     ) -> list[Reply]:
         account = self._run.ledger.account(self._role, label, self._block)
-        keys = [self._key(request) for request in requests]
+        digests = self._image_digests(requests)
+        keys = [self._key(request, digests) for request in requests]
         distinct = dict(zip(keys, requests, strict=True))
         raw = self._reusable(distinct, parse)
         account.reused += len(raw)
@@ -64,12 +74,24 @@ class StoredChat:
         self._tally(raw, statuses, account, label or self._role)
         return replies
 
-    def _key(self, request: Request) -> bytes:
+    def _image_digests(self, requests: Sequence[Request]) -> dict[str, str]:
+        paths = {path for request in requests for path in request.images}
+        if paths and self.embedded:
+            raise InputError(
+                f"The concepts have images, and {self.name} runs on this machine, where models "
+                f"read only text. {images.NEEDS_VISION}."
+            )
+        return {path: images.digest(path) for path in paths}
+
+    def _key(self, request: Request, digests: Mapping[str, str]) -> bytes:
+        """Parts that came after format 1 are left out when empty, so that old keys hold."""
         temperature = None if request.temperature is None else float(request.temperature)
         return key_of(
             *(self._block.backend, self.name, self._run.seed, request.cell, int(request.sample)),
             *(request.system, request.user, temperature, int(request.max_tokens)),
             *(request.sentences, request.schema, request.choices),
+            *self._identity,
+            *([[digests[path] for path in request.images]] if request.images else []),
         )
 
     def _reusable(
@@ -86,7 +108,8 @@ class StoredChat:
 
     def _plan(self, requests: Mapping[bytes, Request], account: Account) -> None:
         for key in requests.keys() - self._run.asked:
-            account.plan(*request_tokens(requests[key], reasoning_allowance(self._block)))
+            span = request_tokens(requests[key], reasoning_allowance(self._block))
+            account.plan(*((Tokens(), Tokens()) if self._block.backend == "function" else span))
             self._run.asked.add(key)
 
     def _ask(

@@ -11,6 +11,7 @@ from reasonpath.models.chat import Request, Tokens
 from reasonpath.models.settings import DEFAULT_REASONING_TOKENS, RoleSettings
 
 RESUME = "Replies so far are stored, and the same command resumes the run."
+_IMAGE_TOKENS = (85, 2500)  # providers scale an image down to about this range
 _NAMES = dict.fromkeys(["role", "label", "model", "backend"], "str")
 _TOKENS = ["input_tokens", "output_tokens", "reasoning_tokens"]
 _USAGE = {
@@ -40,9 +41,10 @@ def request_tokens(request: Request, reasoning: int) -> tuple[Tokens, Tokens]:
     low, high = text_tokens(request.system + request.user + schema)
     output = 1 if request.choices else request.max_tokens
     framing = 16
+    least, most = (len(request.images) * tokens for tokens in _IMAGE_TOKENS)
     return (
-        Tokens(low, math.ceil(output / 8)),
-        Tokens(high + framing, output + reasoning, reasoning),
+        Tokens(low + least, math.ceil(output / 8)),
+        Tokens(high + most + framing, output + reasoning, reasoning),
     )
 
 
@@ -138,6 +140,11 @@ class Ledger:
         self._in_flight.remove(_known(account.block.cost(worst)))
         self._cost += _known(account.block.cost(spent))
         account.spent += spent
+
+    def count(self, account: Account, spent: Tokens) -> None:
+        """A call on this machine, which costs nothing."""
+        self.begin(account, spent)
+        self.end(account, spent, spent)
 
     def usage(self) -> pd.DataFrame:
         rows = [[*name, *account.usage()] for name, account in self._accounts.items()]

@@ -116,8 +116,7 @@ class EmbeddedChat:
         fitting = [job for job in batch if job.longest <= context]
         replies = dict.fromkeys((job.key for job in batch), too_long) | self._write(fitting)
         for reply in replies.values():
-            self._ledger.begin(account, reply.tokens)
-            self._ledger.end(account, reply.tokens, reply.tokens)
+            self._ledger.count(account, reply.tokens)
         return replies
 
     @torch.inference_mode()

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from reasonpath.models.chat import RawReply, Request, Status, Tokens
+from reasonpath.models import images
+from reasonpath.models.chat import RawReply, Request, Status, Tokens, encodable
 from reasonpath.models.endpoint.faults import Fault
 from reasonpath.models.endpoint.transport import Transport
 from reasonpath.models.settings import DEFAULT_REASONING_TOKENS
@@ -28,6 +29,11 @@ _MENTIONS = {
     "top_logprobs": r"top_logprobs",
     "logprobs": r"logprobs",
 }
+_NO_IMAGES = re.compile(
+    r"image_url|image input|multi-?modal|mmproj|support\w* (image|vision)"
+    r"|content\W+must be a string",
+    re.IGNORECASE,
+)
 _THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
 
 
@@ -44,7 +50,7 @@ class EndpointChat:
                 reply = await self._ask(requests[key], account)
             except Fault as fault:
                 status: Status = "refused" if fault.kind == "refused" else "error"
-                reply = RawReply(status, body=_encodable(fault.message))
+                reply = RawReply(status, body=encodable(fault.message))
             deliver({key: reply})
 
         trivial = replace(next(iter(requests.values())), system="", user="Say OK.")
@@ -67,6 +73,9 @@ class EndpointChat:
                 "/chat/completions", body, "choices", worst, account
             )
         except Fault as fault:
+            if request.images and fault.kind != "refused" and _NO_IMAGES.search(fault.message):
+                cause = f"it does not take the concepts' images ({fault.message})"
+                raise self._transport.stop(f"{cause}. {images.NEEDS_VISION}") from None
             if fault.kind == "invalid" and self._fall_back(body, fault.message):
                 return None
             raise
@@ -129,9 +138,9 @@ class EndpointChat:
 
     def _read(self, request: Request, choice: dict[str, Any]) -> RawReply:
         message, finish = choice["message"], choice.get("finish_reason")
-        text = _encodable(_THINKING.sub("", _content(message)).strip())
+        text = encodable(_THINKING.sub("", _content(message)).strip())
         if message.get("refusal") or finish == "content_filter":
-            return RawReply("refused", _encodable(str(message.get("refusal") or text)))
+            return RawReply("refused", encodable(str(message.get("refusal") or text)))
         if request.choices and text:
             if not (tokens := (choice.get("logprobs") or {}).get("content")):
                 raise self._no_probabilities()
@@ -148,12 +157,17 @@ class EndpointChat:
         )
 
 
-def _messages(request: Request, describe_schema: bool) -> list[dict[str, str]]:
+def _messages(request: Request, describe_schema: bool) -> list[dict[str, Any]]:
     system = request.system
     if describe_schema:
         system += f"\n\nReply with one JSON object of this schema: {json.dumps(request.schema)}"
     turns = [{"role": "system", "content": system.strip()}] if system else []
-    return [*turns, {"role": "user", "content": request.user}]
+    shown = [
+        {"type": "image_url", "image_url": {"url": images.data_url(path)}}
+        for path in request.images
+    ]
+    content = [*shown, {"type": "text", "text": request.user}] if shown else request.user
+    return [*turns, {"role": "user", "content": content}]
 
 
 def _content(message: dict[str, Any]) -> str:
@@ -176,8 +190,3 @@ def _shares(top: list[dict[str, Any]], labels: tuple[str, ...]) -> dict[str, flo
             weights[token] += math.exp(min(option["logprob"], 0))
     total = sum(weights.values())
     return {label: weight / total for label, weight in weights.items()} if total > 0 else None
-
-
-def _encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which UTF-8 cannot."""
-    return text.encode(errors="replace").decode()
