@@ -8,11 +8,10 @@ from reasonpath.readers.table import fold
 from reasonpath.study.column import Column, per_value
 from reasonpath.study.numeric import holds_no_number, numbered, split_label
 from reasonpath.study.questions import Question
-from reasonpath.study.spec import Outcome
 
 
 def read_ratings(
-    column: Column, question: Outcome | Question, lenient: bool = False, key: str = "outcome"
+    column: Column, question: Question, lenient: bool = False, key: str = "outcome"
 ) -> pd.Series:
     """Ratings on the declared scale, where higher is better; NaN where there is none.
 
