@@ -19,7 +19,10 @@ from reasonpath.models.chat import Request
 from reasonpath.models.embedded import encoders, generation, loading
 from reasonpath.models.hub import Models
 from reasonpath.models.parsing import json_object
+from reasonpath.models.revisions import revision_of
 from reasonpath.models.settings import DEFAULT_EMBEDDER, ModelSettings
+
+pytestmark = pytest.mark.slow
 
 CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SETTINGS = ModelSettings(simulator={"model": CHAT})
@@ -55,7 +58,7 @@ def test_a_reply_depends_on_its_seed_and_not_on_its_batch(tmp_path):
 
 def test_greedy_text_is_what_transformers_generates(store):
     replies = complete(store, [replace(request, temperature=0) for request in PEOPLE[:2]])
-    model, tokenizer = loading.load(CHAT, "AutoModelForCausalLM", None, half=False)
+    model, tokenizer = loading.load(CHAT, "AutoModelForCausalLM", loading.Hardware(), half=False)
     turns = [
         {"role": "system", "content": PEOPLE[1].system},
         {"role": "user", "content": PEOPLE[1].user},
@@ -122,8 +125,13 @@ with Models(ModelSettings(simulator=dict(model="{CHAT}")), sys.argv[1], 0) as mo
 
 def embedder_copy(folder, pooling):
     loading.model_file(DEFAULT_EMBEDDER, "modules.json")
-    loading.load(DEFAULT_EMBEDDER, "AutoModel", None, half=False)
-    shutil.copytree(Path(cached_file(DEFAULT_EMBEDDER, "config.json")).parent, folder)
+    loading.load(DEFAULT_EMBEDDER, "AutoModel", loading.Hardware(), half=False)
+    shutil.copytree(
+        Path(
+            cached_file(DEFAULT_EMBEDDER, "config.json", revision=revision_of(DEFAULT_EMBEDDER))
+        ).parent,
+        folder,
+    )
     (folder / "1_Pooling").mkdir(exist_ok=True)
     (folder / "1_Pooling/config.json").write_text(json.dumps(pooling))
     return str(folder)

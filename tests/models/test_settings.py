@@ -17,7 +17,16 @@ def test_roles_fall_back_in_order():
 
     assert names(simulator="s") == "ssss"
     assert names(simulator="s", extractor="e") == "seee"
+    assert names(simulator="s", coder="c") == "sccc"
     assert names(simulator="s", verifier="v") == "ssvs"
+
+
+def test_the_coder_has_two_names_and_takes_one_block():
+    settings = ModelSettings(extractor={"model": "m"})
+    assert settings == ModelSettings(coder={"model": "m"})
+    assert settings.role("coder") == settings.extractor == settings.coder
+    with pytest.raises(InputError, match=r"Keep models\.coder"):
+        ModelSettings(coder={}, extractor={})
 
 
 def test_the_defaults_are_embedded_and_named_without_loading(store):

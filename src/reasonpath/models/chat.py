@@ -56,12 +56,20 @@ class Embedder(Protocol):
         """One unit vector per text."""
         ...
 
+    def lacks(self, items: Sequence[str]) -> bool:
+        """Whether any of these texts has yet to be computed. Computes and counts nothing."""
+        ...
+
 
 class Entailment(Protocol):
     name: str
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         """For each (premise, hypothesis), P(entailment), P(neutral) and P(contradiction)."""
+        ...
+
+    def lacks(self, items: Sequence[tuple[str, str]]) -> bool:
+        """Whether any of these pairs has yet to be computed. Computes and counts nothing."""
         ...
 
 

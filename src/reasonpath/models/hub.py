@@ -9,7 +9,7 @@ import pandas as pd
 
 from reasonpath.models.chat import Chat, Embedder, Entailment, Request
 from reasonpath.models.embedded.encoders import EmbeddedEncoder
-from reasonpath.models.embedded.loading import require_extra, unload
+from reasonpath.models.embedded.loading import Hardware, require_extra, unload
 from reasonpath.models.function import FunctionChat, FunctionSettings
 from reasonpath.models.settings import ChatRole, ModelSettings, RoleSettings
 from reasonpath.models.store import ReplyStore
@@ -42,6 +42,7 @@ class Models:
         ledger = Ledger(settings.max_calls, settings.max_cost)
         self._run = Run(ReplyStore(store), ledger, int(seed), dry_run)
         self._batch_size = batch_size
+        self._hardware = Hardware(settings.threads, settings.device)
         # Roles with the same block share its limits, and what was learnt about its endpoint.
         self._transport = cache(self._new_transport)
         self._chat_backend = cache(self._new_chat_backend)
@@ -110,12 +111,11 @@ class Models:
         require_extra(str(block.model))
         from reasonpath.models.embedded.generation import EmbeddedChat
 
-        ledger, threads = self._run.ledger, self.settings.threads
-        return EmbeddedChat(str(block.model), ledger, threads, self._batch_size)
+        return EmbeddedChat(str(block.model), self._run.ledger, self._hardware, self._batch_size)
 
     def _encoder_backend(self, role: str, block: RoleSettings) -> EncoderBackend:
         if block.embedded:
-            return EmbeddedEncoder(role, str(block.model), self.settings.threads, self._batch_size)
+            return EmbeddedEncoder(role, str(block.model), self._hardware, self._batch_size)
         from reasonpath.models.endpoint.embeddings import EndpointEmbedder
 
         return EndpointEmbedder(self._transport(block))

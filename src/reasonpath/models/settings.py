@@ -1,15 +1,17 @@
 """Which model plays each role, and what a run may spend."""
 
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, SecretStr, model_validator
+from pydantic import AliasChoices, ConfigDict, Field, SecretStr, model_validator
 
 from reasonpath.errors import InputError
 from reasonpath.models.chat import Tokens
+from reasonpath.models.revisions import revision_of
 from reasonpath.strict import Strict
 
-ChatRole = Literal["simulator", "extractor", "verifier", "readout"]
+ChatRole = Literal["simulator", "coder", "extractor", "verifier", "readout"]  # extractor: coder
+Device = Literal["cpu", "cuda", "mps", "xpu"]
 
 DEFAULT_CHAT = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -61,6 +63,10 @@ class RoleSettings(Strict):
         return "embedded" if self.embedded else "endpoint"
 
     @property
+    def revision(self) -> str | None:
+        return revision_of(str(self.model)) if self.embedded else None
+
+    @property
     def address(self) -> str | None:
         """`base_url` without its credentials and query: safe to log."""
         if self.base_url is None:
@@ -80,13 +86,26 @@ class ModelSettings(Strict):
     model_config = ConfigDict(hide_input_in_errors=True)
 
     simulator: RoleSettings = RoleSettings()
-    extractor: RoleSettings | None = None
+    coder: RoleSettings | None = Field(None, validation_alias=AliasChoices("coder", "extractor"))
     verifier: RoleSettings | None = None
     readout: RoleSettings | None = None
     embedder: RoleSettings = RoleSettings()
     threads: int | None = Field(default=None, ge=1)
+    device: Device | None = None  # unset: an NVIDIA or AMD GPU if there is one, else the CPU
     max_calls: int | None = Field(default=None, ge=0)
     max_cost: float | None = Field(default=None, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_name_for_the_coder(cls, given: Any) -> Any:
+        if isinstance(given, dict) and {"coder", "extractor"} <= given.keys():
+            raise InputError("models.coder and models.extractor name one role. Keep models.coder.")
+        return given
+
+    @property
+    def extractor(self) -> RoleSettings | None:
+        """The coder's former name."""
+        return self.coder
 
     @model_validator(mode="after")
     def _check_prices(self) -> Self:
@@ -94,7 +113,7 @@ class ModelSettings(Strict):
             return self
         problems = [
             f"max_cost needs prices: set models.{role}.{price}, per million tokens (0 if free)."
-            for role in (*get_args(ChatRole), "embedder")
+            for role in ("simulator", "coder", "verifier", "readout", "embedder")
             if (block := getattr(self, role)) and not block.embedded
             for price in ["input_price", "output_price"][: 1 if role == "embedder" else 2]
             if getattr(block, price) is None
@@ -105,12 +124,13 @@ class ModelSettings(Strict):
 
     def role(self, role: ChatRole) -> RoleSettings:
         """The block that serves `role`, with its model filled in."""
-        extractor = self.extractor or self.simulator
+        coder = self.coder or self.simulator
         block = {
             "simulator": self.simulator,
-            "extractor": extractor,
-            "verifier": self.verifier or extractor,
-            "readout": self.readout or extractor,
+            "coder": coder,
+            "extractor": coder,
+            "verifier": self.verifier or coder,
+            "readout": self.readout or coder,
         }[role]
         return block.model_copy(update={"model": block.model or DEFAULT_CHAT})
 

@@ -71,6 +71,14 @@ class ReplyStore:
                 self._connection.close()
                 self._connection = None
 
+    def places(self, table: str, keys: Sequence[bytes], revision: str | None) -> dict[bytes, bytes]:
+        """Where each result is kept: under its key and the model's revision.
+
+        A result from before revisions were pinned stays under its plain key.
+        """
+        older = {key for key, _ in self._select(table, "1", keys)} if revision else set(keys)
+        return {key: key if key in older else key_of(key.hex(), revision) for key in keys}
+
     def replies(self, keys: Sequence[bytes]) -> dict[bytes, RawReply]:
         fields = (
             "status, text, probabilities, dropped, input_tokens, output_tokens, reasoning_tokens"

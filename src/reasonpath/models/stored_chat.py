@@ -55,7 +55,9 @@ class StoredChat:
     ) -> list[Reply]:
         account = self._run.ledger.account(self._role, label, self._block)
         digests = self._image_digests(requests)
-        keys = [self._key(request, digests) for request in requests]
+        plain = [self._key(request, digests) for request in requests]
+        places = self._run.store.places("replies", plain, self._block.revision)
+        keys = [places[key] for key in plain]
         distinct = dict(zip(keys, requests, strict=True))
         raw = self._reusable(distinct, parse)
         account.reused += len(raw)
@@ -65,7 +67,7 @@ class StoredChat:
         elif requests:
             pairs = zip(keys, requests, strict=True)
             self._run.store.add_about((who, key) for key, asked in pairs for who in asked.about)
-            raw |= self._ask(missing, account, label or self._role)
+            raw |= self._ask(missing, places, account, label or self._role)
         replies = [
             _parsed(request, raw.get(key, RawReply("error")), parse)
             for key, request in zip(keys, requests, strict=True)
@@ -113,8 +115,13 @@ class StoredChat:
             self._run.asked.add(key)
 
     def _ask(
-        self, requests: Mapping[bytes, Request], account: Account, label: str
+        self,
+        requests: Mapping[bytes, Request],
+        places: Mapping[bytes, bytes],
+        account: Account,
+        label: str,
     ) -> dict[bytes, RawReply]:
+        """The back end gets the plain keys, which seed its draws: a pin does not change them."""
         arrived: dict[bytes, RawReply] = {}
         if not requests:
             return arrived
@@ -122,13 +129,15 @@ class StoredChat:
         with progress(len(requests), label) as bar:
 
             def deliver(replies: Mapping[bytes, RawReply]) -> None:
+                replies = {places[key]: reply for key, reply in replies.items()}
                 rows = [(key, requests[key], reply) for key, reply in replies.items()]
                 self._run.store.add_replies(self.name, rows)
                 self._run.asked.update(replies)
                 arrived.update(replies)
                 bar.update(len(replies))
 
-            backend.run(requests, account, deliver)
+            asked = {key: requests[place] for key, place in places.items() if place in requests}
+            backend.run(asked, account, deliver)
         return arrived
 
     def _tally(

@@ -40,12 +40,21 @@ class StoredEncoder:
         inputs = [(str(premise), str(hypothesis)) for premise, hypothesis in pairs]
         return self._encode(inputs, "entailment")
 
+    def lacks(self, items: Sequence[str | tuple[str, str]]) -> bool:
+        keys = self._keys([(item,) if isinstance(item, str) else item for item in items])
+        return len(self._run.store.encodings(list(keys.values()))) < len(keys)
+
+    def _keys(self, inputs: Sequence[Input]) -> dict[Input, bytes]:
+        source = (self._role, self._block.backend, self.name)
+        plain = {item: key_of(*source, *item) for item in dict.fromkeys(inputs)}
+        places = self._run.store.places("encodings", list(plain.values()), self._block.revision)
+        return {item: places[key] for item, key in plain.items()}
+
     def _encode(self, inputs: Sequence[Input], label: str) -> np.ndarray:
         if not inputs:
             return np.zeros((0, self._width()), dtype=np.float32)
         account = self._run.ledger.account(self._role, label, self._block)
-        source = (self._role, self._block.backend, self.name)
-        keys = {item: key_of(*source, *item) for item in dict.fromkeys(inputs)}
+        keys = self._keys(inputs)
         found = self._run.store.encodings(list(keys.values()))
         account.reused += len(found)
         missing = {item: key for item, key in keys.items() if key not in found}

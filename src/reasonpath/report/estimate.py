@@ -19,9 +19,7 @@ def estimate_text(estimate: pd.DataFrame) -> str:
         "(models.ROLE.reasoning_tokens). Retries are not counted."
     )
     if (estimate["role"] == "verifier").any():
-        lines.append(
-            "Until the extractor has answered, every row is counted as needing the verifier."
-        )
+        lines.append("Until the coder has answered, every row is counted as needing the verifier.")
     if pd.isna(totals["cost_high"]):
         lines.append(
             "For a cost, set models.ROLE.input_price and output_price, per million tokens."

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reasonpath.errors import InputError
-from reasonpath.models.embedded.loading import exclusive, load, model_file
+from reasonpath.models.embedded.loading import Hardware, exclusive, load, model_file
 from reasonpath.models.stored_encoders import Deliver, Input
 from reasonpath.models.usage import Account
 from reasonpath.parallel import parallel_stream
@@ -26,7 +26,7 @@ class EmbeddedEncoder:
 
     role: str
     name: str
-    threads: int | None = None
+    hardware: Hardware
     batch_size: int | None = None
 
     def run(self, inputs: Sequence[Input], account: Account, deliver: Deliver) -> None:
@@ -41,7 +41,7 @@ class EmbeddedEncoder:
         embedding = self.role == "embedder"
         auto_class = "AutoModel" if embedding else "AutoModelForSequenceClassification"
         # Similarity ratings rest on small differences between cosines: keep 32 bits for them.
-        model, tokenizer = load(self.name, auto_class, self.threads, half=not embedding)
+        model, tokenizer = load(self.name, auto_class, self.hardware, half=not embedding)
         longest = _sentence_setup(self.name)[1] if embedding else _LONGEST
         with exclusive:
             tokens = tokenizer(

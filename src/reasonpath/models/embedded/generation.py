@@ -12,7 +12,7 @@ from jinja2 import TemplateError
 from reasonpath.errors import InputError
 from reasonpath.models.chat import RawReply, Request, Tokens
 from reasonpath.models.embedded import writers
-from reasonpath.models.embedded.loading import load
+from reasonpath.models.embedded.loading import Hardware, load
 from reasonpath.models.embedded.rows import SHARED_FAMILIES, SeparateRows, SharedRows
 from reasonpath.models.stored_chat import Deliver
 from reasonpath.models.usage import Account, Ledger
@@ -32,9 +32,9 @@ class _Job:
 
 class EmbeddedChat:
     def __init__(
-        self, name: str, ledger: Ledger, threads: int | None, batch_size: int | None
+        self, name: str, ledger: Ledger, hardware: Hardware, batch_size: int | None
     ) -> None:
-        self._model, self._tokenizer = load(name, "AutoModelForCausalLM", threads, half=True)
+        self._model, self._tokenizer = load(name, "AutoModelForCausalLM", hardware, half=True)
         if not self._tokenizer.chat_template:
             raise InputError(f"{name} has no chat template. Choose an instruction-tuned model.")
         self._ledger = ledger

@@ -4,6 +4,7 @@ import json
 import logging
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 from reasonpath.errors import InputError
 from reasonpath.models.embedded.deberta import skip_unused_distances
+from reasonpath.models.revisions import repository_of, revision_of
 
 logger = logging.getLogger(__name__)
 
@@ -24,20 +26,26 @@ def require_extra(name: str) -> None:
         raise InputError(
             f"{name} runs on this machine, which needs the embedded extra: "
             'pip install "reasonpath[embedded]". Without it, use endpoints (--base-url and '
-            "--model; models.embedder for embeddings), the llm extractor or coded_reasons."
+            "--model; models.embedder for embeddings), the llm coder or coded_reasons."
         )
 
 
-def load(name: str, auto_class: str, threads: int | None, half: bool) -> tuple[Any, Any]:
+@dataclass(frozen=True)
+class Hardware:
+    threads: int | None = None
+    device: str | None = None
+
+
+def load(name: str, auto_class: str, hardware: Hardware, half: bool) -> tuple[Any, Any]:
     """A model and its tokenizer, kept until `unload`. `half` allows 16 bits where they are fast."""
     require_extra(name)
     import torch
 
-    if threads:
-        torch.set_num_threads(threads)
+    if hardware.threads:
+        torch.set_num_threads(hardware.threads)
     with exclusive:
         if (name, auto_class) not in _loaded:
-            _loaded[name, auto_class] = _from_pretrained(name, auto_class, half)
+            _loaded[name, auto_class] = _from_pretrained(name, auto_class, hardware, half)
         return _loaded[name, auto_class]
 
 
@@ -50,28 +58,32 @@ def model_file(name: str, filename: str) -> Any:
     from transformers.utils import cached_file
 
     try:
-        path = _cached_first(partial(cached_file, name, filename))
+        path = _cached_first(
+            partial(cached_file, repository_of(name), filename, revision=revision_of(name))
+        )
     except OSError:
         return None
     return json.loads(Path(path).read_bytes())
 
 
-def _from_pretrained(name: str, auto_class: str, half: bool) -> tuple[Any, Any]:
+def _from_pretrained(name: str, auto_class: str, hardware: Hardware, half: bool) -> tuple[Any, Any]:
     import torch
     import transformers
 
     transformers.logging.set_verbosity_error()
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    dtype = torch.bfloat16 if half and _has_bfloat16(device.type) else torch.float32
-    logger.info("Loading %s on %s (downloaded on first use)", name, device.type)
+    device = _device(hardware.device)
+    dtype = torch.bfloat16 if half and _has_bfloat16(device) else torch.float32
+    logger.info("Loading %s on %s (downloaded on first use)", name, device)
+
+    source = repository_of(name)
 
     def fetch(**where: bool) -> tuple[Any, Any]:
-        options = {"trust_remote_code": False, **where}
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+        options = {"trust_remote_code": False, "revision": revision_of(name), **where}
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
         # Without its files a tokenizer still loads, and reads every word as unknown.
         if len(tokenizer) <= len(tokenizer.all_special_ids) + 2:
             raise OSError("its tokenizer's files are missing.")
-        model = getattr(transformers, auto_class).from_pretrained(name, dtype=dtype, **options)
+        model = getattr(transformers, auto_class).from_pretrained(source, dtype=dtype, **options)
         return model, tokenizer
 
     try:
@@ -101,6 +113,15 @@ def _cached_first(fetch: Callable[..., Any]) -> Any:
         if shown:
             bars.enable_progress_bar()
     return fetch()
+
+
+def _device(chosen: str | None) -> str:
+    """Apple's and Intel's GPUs are untested, so they are used only on request."""
+    import torch
+
+    if chosen and not getattr(torch, chosen).is_available():
+        raise InputError(f"models.device is {chosen}, which PyTorch does not find here. Set cpu.")
+    return chosen or ("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def _has_bfloat16(device: str) -> bool:
