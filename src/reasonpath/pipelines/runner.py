@@ -1,14 +1,14 @@
 """Running pipelines from any folder, with the configuration that the package ships."""
 
-import logging
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reasonpath.environment import lent
+
 if TYPE_CHECKING:
     from reasonpath.pipelines.parameters import RunSettings
+    from reasonpath.pipelines.project import Project
 
 DEFAULT_OUT = "reasonpath-out"
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -32,30 +32,31 @@ def study_key(study: str) -> str:
     return str(path) if (path / "study.yml").is_file() else study
 
 
-@contextmanager
-def _session(parameters: dict[str, Any], env: str) -> Iterator[Any]:
-    os.environ["KEDRO_DISABLE_TELEMETRY"] = "true"
-    os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(_PACKAGE / "pipelines" / "logging.yml"))
-    from kedro.framework.project import configure_project
+def open_project(parameters: dict[str, Any], env: str = "base") -> "Project":
+    with lent({"KEDRO_LOGGING_CONFIG": str(_PACKAGE / "pipelines" / "logging.yml")}):
+        from reasonpath.pipelines.project import Project
 
-    from reasonpath.pipelines.session import AuditSession
-
-    configure_project("reasonpath", preserve_logging=True)
-    logging.getLogger("kedro").setLevel(logging.CRITICAL)
-    with AuditSession.create(
-        project_path=Path.cwd(),
-        save_on_close=False,
-        env=env,
-        runtime_params=parameters,
-        conf_source=str(conf_source()),
-    ) as session:
-        yield session
+        return Project(parameters, env)
 
 
-def run_pipelines(names: Sequence[str], parameters: dict[str, Any], env: str = "base") -> str:
-    """Run them, and return what they have to say to the user."""
-    with _session(parameters, env) as session:
-        return closing_words(session.run(pipeline_names=list(names)))
+def run_pipelines(
+    names: Sequence[str],
+    parameters: dict[str, Any],
+    env: str = "base",
+    inputs: Mapping[str, Any] | None = None,
+) -> str:
+    """Run them, and return what they have to say to the user. `inputs` fills memory datasets."""
+    return closing_words(open_project(parameters, env).run(names, inputs or {}))
+
+
+def compute(
+    outputs: Sequence[str],
+    parameters: dict[str, Any],
+    env: str = "base",
+    inputs: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Those datasets of the audit, made in memory. `inputs` stands in for any others."""
+    return open_project(parameters, env).compute(outputs, inputs or {})
 
 
 def closing_words(outputs: dict[str, Any]) -> str:
@@ -66,10 +67,7 @@ def closing_words(outputs: dict[str, Any]) -> str:
 
 def resolve_parameters(parameters: dict[str, Any], env: str = "base") -> "RunSettings":
     """The shipped parameters with `parameters` laid over them, as a run would see them."""
-    from reasonpath.pipelines.parameters import run_settings
-
-    with _session(parameters, env) as session:
-        return run_settings(session.load_context().config_loader["parameters"])
+    return open_project(parameters, env).settings
 
 
 def merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
