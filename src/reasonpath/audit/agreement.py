@@ -74,6 +74,7 @@ def placed_sources(
         return
     index = pd.MultiIndex.from_frame(cells[CELL])
     for source, own in answers.groupby("source", sort=False):
+        own = own[~own["extra"]] if "extra" in own and not own["extra"].all() else own
         rows = index.get_indexer(pd.MultiIndex.from_frame(own[CELL]))
         placed = own.assign(row=np.where(own["matched"].astype(bool), rows, -1))
         yield str(source), placed.sort_values(["row", "voice", "sample"], ignore_index=True)
@@ -86,7 +87,7 @@ def answered(placed: pd.DataFrame) -> pd.DataFrame:
 
 def with_reasons(placed: pd.DataFrame, reasons: list[str]) -> pd.DataFrame:
     columns = with_role("Z", reasons)
-    if not {"reason_status", *columns} <= set(placed.columns):
+    if not reasons or not {"reason_status", *columns} <= set(placed.columns):
         return placed.iloc[:0]
     return coded_rows(answered(placed), "reason_status", columns)
 

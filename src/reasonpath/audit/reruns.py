@@ -29,7 +29,7 @@ def rerun_verdicts(
         return judge(*given, uses=uses, references=False)["verdicts"]
 
     parts = []
-    for coding in codings.items:
+    for coding in (coding for coding in codings.items if coding.varies != "question"):
         own = coding.rows(verdicts["verdicts"])
         # Ratings do not pass through a coder, so their agreeing under another proves nothing.
         kept = ~own["reference"] & ((coding is primary) | ~own["use"].isin(_RATING_USES))

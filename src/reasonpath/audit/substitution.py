@@ -193,7 +193,7 @@ def _native(answers: pd.DataFrame, design: Design) -> pd.DataFrame:
     ]
     mass = rated[top].astype(float).sum(axis=1, min_count=1)
     rating = rated["rating"].astype(float)
-    values = {"rating": rating, "top2_mass": mass.fillna(1.0 * (rating >= design.top_two))}
+    values = {"rating": rating, "top2_mass": mass.fillna((rating - design.top_two + 1).clip(0, 1))}
     return pd.DataFrame(values).groupby(rated["row"]).mean()
 
 

@@ -2,11 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import ks_2samp
-from sklearn.linear_model import Ridge
 from support.verdict import Z, as_answers, faithful, judged, make_cells
-
-from reasonpath.audit.verdict import skill
-from reasonpath.audit.verdict.sides import Side
 
 CELLS = make_cells(600)
 
@@ -51,25 +47,6 @@ def test_the_ceiling_rises_only_when_descriptors_foretell_reasons():
     told = CELLS.assign(**{Z[0]: np.where(CELLS["D:tier"] == "town", 1.0, -1.0)})
     assert overview(CELLS, pd.DataFrame())["brier_ceiling"].max() < 0.01
     assert overview(told, pd.DataFrame())["brier_ceiling"].min() > 0.3
-
-
-def test_left_out_errors_match_refitting():
-    rng = np.random.default_rng(0)
-    features, values, weight = (
-        rng.normal(size=(25, 3)),
-        rng.random((25, 2)),
-        rng.uniform(0.5, 2, 25),
-    )
-    weight /= weight.mean()
-    side = Side(np.arange(25), np.zeros(25, int), weight, values, np.zeros((25, 0)), np.ones(25))
-    plain = 0
-    for held_out in np.eye(25, dtype=bool):
-        model = Ridge(alpha=10).fit(features[~held_out], values[~held_out], weight[~held_out])
-        plain += (
-            weight[held_out][0]
-            * np.square(model.predict(features[held_out]) - values[held_out]).sum()
-        )
-    assert skill._left_out_errors(features, side)[0] == pytest.approx(plain)
 
 
 def test_another_person_is_never_oneself():

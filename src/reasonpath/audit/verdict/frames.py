@@ -1,6 +1,6 @@
 """From the audit's tables to the arrays of the verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -57,13 +57,25 @@ class Source:
 
 
 def read_people(cells: pd.DataFrame, design: Design, codebook: Codebook) -> People:
-    weight = _numbers(cells, ["weight"])[:, 0] if "weight" in cells else np.ones(len(cells))
+    def ratings(table: pd.DataFrame) -> np.ndarray:
+        return cumulative(_numbers(table, ["outcome"])[:, 0], design.points)
+
+    return people_of(cells, design, ratings, codebook.core)
+
+
+def people_of(
+    cells: pd.DataFrame,
+    design: Design,
+    encode: Callable[[pd.DataFrame], np.ndarray],
+    core: list[str],
+) -> People:
+    """`encode` gives each row's closed answer as shares, which are NaN where there is none."""
+    weight = _weights(cells)
     cells = cells[weight > 0].assign(weight=weight[weight > 0]).sort_values(CELL, ignore_index=True)
     weight = cells["weight"].to_numpy()
     concepts = pd.Index([*design.concepts]).union(cells["concept"].astype(str).unique(), sort=False)
-    outcome = _numbers(cells, ["outcome"])[:, 0]
-    none_failed = np.zeros(len(cells), dtype=bool)
-    ratings = Answers(cumulative(outcome, design.points), ~np.isnan(outcome), none_failed)
+    values = encode(cells)
+    ratings = Answers(values, ~np.isnan(values).any(axis=1), np.zeros(len(cells), dtype=bool))
     subgroups = subgroups_of(cells, weight, design)
     everyone = Side(
         pd.factorize(cells["respondent"])[0],
@@ -73,22 +85,29 @@ def read_people(cells: pd.DataFrame, design: Design, codebook: Codebook) -> Peop
         subgroups.members(cells),
         np.ones(len(cells)),
     )
-    reasons = _coded(cells, codebook.core, cells["status"])
-    return People(cells, design, codebook.core, concepts, subgroups, everyone, ratings, reasons)
+    reasons = _coded(cells, core, cells.get("status", pd.Series(ABSENT, cells.index)))
+    return People(cells, design, core, concepts, subgroups, everyone, ratings, reasons)
 
 
 def read_sources(people: People, answers: pd.DataFrame) -> Iterator[Source]:
+    for name, table in usable_rows(people, answers):
+        ratings = pair_of(people, "ratings", table, simulated_ratings(table, people.design))
+        reasons = pair_of(people, "reasons", table, simulated_reasons(table, people.core))
+        yield Source(name, Evidence(ratings, reasons if people.core else None), table)
+
+
+def usable_rows(people: People, answers: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each source's rows that can stand beside people's: no extra twin, and no new concept."""
     if answers.empty:
         return
+    seen = people.concepts[np.unique(people.everyone.concept)]
     for name, table in answers.groupby("source", sort=False):
-        table = table[table["concept"].astype(str).isin(people.concepts)]
-        matched = "matched" not in table or bool(table["matched"].all())
-        rows = people.rows_of(table) if matched else None
-        evidence = Evidence(
-            _pair(people, "ratings", table, simulated_ratings(table, people.design), rows),
-            _pair(people, "reasons", table, simulated_reasons(table, people.core), rows),
-        )
-        yield Source(str(name), evidence, table)
+        kept = table["concept"].astype(str).isin(seen) & (_weights(table) > 0)
+        yield str(name), table[kept & ~table["extra"] if "extra" in table else kept]
+
+
+def _weights(table: pd.DataFrame) -> np.ndarray:
+    return _numbers(table, ["weight"])[:, 0] if "weight" in table else np.ones(len(table))
 
 
 def promoted_mentions(people: People, promoted: pd.DataFrame) -> np.ndarray | None:
@@ -104,17 +123,17 @@ def simulated_ratings(table: pd.DataFrame, design: Design) -> Answers:
     values = _numbers(table, with_role("P", design.points)).cumsum(axis=1)[:, :-1]
     plain = cumulative(_numbers(table, ["rating"])[:, 0], design.points)
     values = np.where(np.isnan(values).any(axis=1, keepdims=True), plain, values)
-    usable = _replied(table) & ~np.isnan(values).any(axis=1)
-    return Answers(values, usable, ~usable if usable.any() else ~_replied(table))
+    usable = answered(table) & ~np.isnan(values).any(axis=1)
+    return Answers(values, usable, ~usable if usable.any() else ~answered(table))
 
 
 def simulated_reasons(table: pd.DataFrame, core: list[str]) -> Answers:
     status = table["reason_status"] if "reason_status" in table else pd.Series(ABSENT, table.index)
-    coded, replied = _coded(table, core, status), _replied(table)
+    coded, replied = _coded(table, core, status), answered(table)
     return Answers(coded.values, coded.usable & replied, coded.failed | ~replied)
 
 
-def _replied(table: pd.DataFrame) -> np.ndarray:
+def answered(table: pd.DataFrame) -> np.ndarray:
     return table["status"].isin([OK, BLANK]).to_numpy()
 
 
@@ -129,17 +148,16 @@ def _numbers(table: pd.DataFrame, columns: list[str]) -> np.ndarray:
     return table.reindex(columns=columns).to_numpy(dtype=float, na_value=np.nan)
 
 
-def _pair(
-    people: People, kind: str, table: pd.DataFrame, answers: Answers, rows: np.ndarray | None
-) -> Pair | None:
-    """`rows` places each answer among people's cells; it is None for an unmatched panel."""
+def pair_of(people: People, kind: str, table: pd.DataFrame, answers: Answers) -> Pair | None:
+    """A twin carries its person's weight. A member of an unmatched panel carries its own."""
     if not answers.usable.any() and not _only_failures(answers, table):
         return None
     human: Answers = getattr(people, kind)
     concept = people.concepts.get_indexer(table["concept"].astype(str))
     failed = max(_failed_share(answers, concept), _failed_share(human, people.everyone.concept))
-    if rows is None:
+    if "matched" in table and not table["matched"].all():
         return replace(_unmatched(people, kind, table, answers, concept), failed=failed)
+    rows = people.rows_of(table)
     keep = answers.usable & (rows >= 0) & human.usable[rows]
     ours = people.side(kind, np.unique(rows[keep]))
     theirs = averaged(ours, answers.values[keep], rows[keep])
@@ -148,7 +166,7 @@ def _pair(
 
 def _only_failures(answers: Answers, table: pd.DataFrame) -> bool:
     """Nothing is usable because of failures, not because the source gives no such answers."""
-    replied = _replied(table)
+    replied = answered(table)
     return bool(answers.failed[replied].any() or (len(table) and not replied.any()))
 
 
@@ -171,7 +189,7 @@ def _unmatched(
     first = np.unique(cell, return_index=True)[1]
     ones = np.ones(len(first))
     member = subgroups.members(table.iloc[first])
-    shell = Side(unit[first], concept[first], ones, ones[:, None], member, ones)
+    shell = Side(unit[first], concept[first], _weights(table)[first], ones[:, None], member, ones)
     ours = people.side(kind)
     shared = [group in subgroups.groups for group in people.subgroups.groups]
     ours = replace(ours, member=ours.member[:, np.array(shared, dtype=bool)])

@@ -29,16 +29,19 @@ class Quotes:
 
 def _quote(evidence: object, text: object, reason: str) -> str:
     """The coder's evidence, unless it is too short to stand alone or is not in the text."""
+    if (found := _span(evidence, reason)) is None:
+        return ""
     whole = " ".join(text.split()) if isinstance(text, str) else ""
-    span = " ".join(_span(evidence, reason).split())
+    span = " ".join(found.split())
     quote = span if len(span.split()) >= 3 and span.casefold() in whole.casefold() else whole
     return quote if len(quote) <= _MAX_CHARACTERS else f"{quote[: _MAX_CHARACTERS - 1]}…"
 
 
-def _span(evidence: object, reason: str) -> str:
+def _span(evidence: object, reason: str) -> str | None:
+    """None where the coder is unsure of the sign, so that the row is not quoted."""
     try:
         spans = json.loads(evidence) if isinstance(evidence, str) else {}
     except ValueError:
         return ""
-    span = spans.get(reason) if isinstance(spans, dict) else None
-    return span if isinstance(span, str) else ""
+    span = spans.get(reason, "") if isinstance(spans, dict) else ""
+    return span if isinstance(span, str | None) else ""

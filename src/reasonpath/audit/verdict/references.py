@@ -25,6 +25,8 @@ def reference_sources(people: People, promoted: np.ndarray | None, seed: int) ->
     if promoted is not None:
         known = coded.take(~np.isnan(promoted).any(axis=1)[coded.concept])
         echo = Evidence(reasons=pair(known, replace(known, values=promoted[known.concept])))
+    if not people.core:
+        return [Source(REFERENCES[0], Evidence(other.ratings))]
     return [Source(*named) for named in zip(REFERENCES, (other, echo, silence), strict=True)]
 
 

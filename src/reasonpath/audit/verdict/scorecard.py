@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -17,14 +18,14 @@ from reasonpath.audit.verdict.frames import (
 from reasonpath.audit.verdict.overview import FIGURES, figures
 from reasonpath.audit.verdict.references import REFERENCES, reference_sources
 from reasonpath.audit.verdict.skill import supervised_ceiling
-from reasonpath.audit.verdict.uses import UNDECIDED, USES, Finding, VerdictSettings, assess
+from reasonpath.audit.verdict.uses import UNDECIDED, USES, Finding, Guard, VerdictSettings, assess
 from reasonpath.errors import InputError
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.study.design import Design
 
 __all__ = ["REFERENCES", "USES", "VerdictSettings", "judge"]
 
-_VERDICTS = {
+VERDICTS = {
     "source": "str",
     "use": "str",
     "verdict": "str",
@@ -70,18 +71,34 @@ def judge(
     if references:
         _refuse_reserved(sources)
         sources += reference_sources(people, promotes, seed)
-    tolerances = design.tolerances.on_scale(design.scale)
     ceiling = supervised_ceiling(people) if "people" in uses else math.nan
     verdicts, overview = [], []
     for source in sources:
-        findings = [assess(use, source.evidence, tolerances, settings) for use in uses]
-        rows = [_identity(source) | _verdict_row(finding, people) for finding in findings]
+        rows = verdict_rows(source, people, uses, settings)
         verdicts += rows
         overview.append(_summary(source, rows) | figures(source, people, promotes, ceiling, seed))
     return {
-        "verdicts": typed_table(verdicts, _VERDICTS),
+        "verdicts": typed_table(verdicts, VERDICTS),
         "overview": typed_table(overview, _OVERVIEW),
     }
+
+
+def verdict_rows(
+    source: Source, people: People, uses: Sequence[str], settings: VerdictSettings
+) -> list[dict[str, Any]]:
+    """One source's rows of the verdicts table."""
+    tolerances = people.design.tolerances.on_scale(people.design.scale)
+    findings = [assess(use, source.evidence, tolerances, settings) for use in uses]
+    if getattr(people.design, "sides_joined", False):
+        findings = [_with_sides_joined(finding) for finding in findings]
+    return [_identity(source) | _verdict_row(finding, people) for finding in findings]
+
+
+def _with_sides_joined(finding: Finding) -> Finding:
+    if finding.use in ("ratings", "winner", "subgroups"):
+        return finding
+    cause = "likes and dislikes are read as one text (give each its own question, with a `side`)"
+    return replace(finding, guards=[Guard(cause), *finding.guards])
 
 
 def typed_table(rows: list[dict[str, Any]], columns: dict[str, str]) -> pd.DataFrame:

@@ -3,14 +3,10 @@
 import math
 
 import numpy as np
-import pandas as pd
 
+from reasonpath.audit.rival import features, own_fits
 from reasonpath.audit.verdict.frames import People
-from reasonpath.audit.verdict.sides import MIN_CELLS, Pair, Side
-from reasonpath.columns import MULTI_SELECT_SEPARATOR, role_columns
-
-_PENALTIES = np.array([10.0, 100.0, 1e3, 1e4, 1e5, np.inf])
-_MAX_LEVELS = 20
+from reasonpath.audit.verdict.sides import MIN_CELLS, Pair
 
 
 def brier_skill(pair: Pair) -> float:
@@ -30,45 +26,9 @@ def supervised_ceiling(people: People) -> float:
     side = people.side("reasons")
     if not len(side):
         return math.nan
-    features = _features(people.cells[people.reasons.usable], people.design.multi_select)
-    errors = np.zeros(len(_PENALTIES))
-    for rows in pd.Series(side.concept).groupby(side.concept).indices.values():
-        if len(rows) >= MIN_CELLS:
-            errors += _left_out_errors(features[rows].astype(float), side.take(rows))
+    inputs = features(people.cells[people.reasons.usable], people.design.multi_select)
+    weight = side.weight * (np.bincount(side.concept) >= MIN_CELLS)[side.concept]
+    from_others = side.centred() / np.maximum(1 - side.portions, 1e-12)[:, None]
+    fits = own_fits(inputs, side.values, side.concept, side.weight)
+    errors = np.array([weight @ np.square(from_others - fit).sum(axis=1) for fit in fits])
     return float(1 - errors.min() / errors[-1]) if errors[-1] > 1e-12 else math.nan
-
-
-def _left_out_errors(features: np.ndarray, side: Side) -> np.ndarray:
-    """The weighted leave-one-out squared error at each penalty, in closed form."""
-    portions = side.portions
-    root = np.sqrt(portions * len(side))[:, None]
-    inputs, targets = root * (features - portions @ features), root * side.centred()
-    strengths, directions = np.linalg.eigh(inputs.T @ inputs)
-    scores = inputs @ directions
-    loadings, squares = scores.T @ targets, scores**2
-    errors = []
-    for penalty in _PENALTIES:
-        shrink = 1 / (strengths + penalty)
-        residuals = targets - scores @ (shrink[:, None] * loadings)
-        errors.append(np.square(residuals / (1 - portions - squares @ shrink)[:, None]).sum())
-    return np.array(errors) * side.weight.mean()
-
-
-def _features(cells: pd.DataFrame, multi_select: list[str]) -> np.ndarray:
-    blocks = [np.zeros((len(cells), 0), dtype=np.float32)]
-    for column in role_columns(cells, "D", "K"):
-        values = cells[column]
-        if pd.api.types.is_numeric_dtype(values):
-            scaled = ((values - values.mean()) / values.std()).fillna(0) / 2  # as an even indicator
-            blocks.append(scaled.to_numpy(dtype=np.float32)[:, None])
-        else:
-            blocks.append(_indicators(values, column in multi_select))
-    return np.hstack(blocks)
-
-
-def _indicators(values: pd.Series, multi_select: bool) -> np.ndarray:
-    codes, answers = pd.factorize(values.fillna("").astype(str))
-    parts = [set(x.split(MULTI_SELECT_SEPARATOR)) if multi_select else {x} for x in answers]
-    counts = pd.DataFrame({"level": [sorted(x) for x in parts], "count": np.bincount(codes)})
-    levels = counts.explode("level").groupby("level")["count"].sum().nlargest(_MAX_LEVELS).index
-    return np.array([[level in x for level in levels.tolist()] for x in parts], np.float32)[codes]

@@ -31,7 +31,7 @@ def slope_rows(source: Source, people: People) -> list[dict[str, Any]]:
     The slopes are associations. The interval treats the two sides as independent samples.
     """
     table = source.answers
-    if table is None:
+    if table is None or not people.core:
         return []
     ours = _joined(people.everyone, people.ratings, people.reasons)
     answers = simulated_ratings(table, people.design), simulated_reasons(table, people.core)
@@ -47,7 +47,8 @@ def slope_rows(source: Source, people: People) -> list[dict[str, Any]]:
 
 def _answer_rows(table: pd.DataFrame, people: People, matched: bool) -> Side:
     """One row an answer: a slope needs each rating beside the reasons given with it."""
-    ones = weight = np.ones(len(table))
+    ones = np.ones(len(table))
+    weight = table["weight"].to_numpy(dtype=float) if "weight" in table else ones
     if matched:
         rows = people.rows_of(table)
         weight = np.where(rows >= 0, people.everyone.weight[rows], 0)
