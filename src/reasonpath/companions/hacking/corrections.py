@@ -3,6 +3,8 @@
 import numpy as np
 
 from reasonpath.companions.hacking.contrast import Contrast, contrast
+from reasonpath.stats.blend import best_scale, blend
+from reasonpath.stats.means import Mean, weighted_mean
 
 CORRECTIONS = {
     "human_only": "Human labels alone",
@@ -22,41 +24,24 @@ def corrected(
     """One test per column of `model`. `human` is one column, NaN outside the subset."""
     if method == "human_only":
         return contrast(np.broadcast_to(human[:, None], model.shape), group, clusters)
+    sides = [group == 1, group == 0]
+    pseudo = np.full(model.shape, np.nan)
+    if min(np.count_nonzero(~np.isnan(human[side])) for side in sides) < _FEWEST_LABELS:
+        return contrast(pseudo, group, clusters)
     # Any stand-in for a missing model label keeps the estimate unbiased, and the row's human label.
     guess = np.nan_to_num(model)
-    if method == "tuned":
-        guess = guess * _best_scale(human, guess, group)
-    pseudo = np.full(model.shape, np.nan)
-    for side in (group == 1, group == 0):
-        pseudo[side] = _pseudo_outcome(human[side], guess[side])
+    means = [_means(human, guess, np.flatnonzero(side)) for side in sides]
+    (people, gap), (other_people, other_gap) = means
+    scale = best_scale(people - other_people, gap - other_gap) if method == "tuned" else 1.0
+    for side, pair in zip(sides, means, strict=True):
+        blended = blend(*pair, scale)
+        # Rows with the blend as their mean, and its variance as theirs.
+        pseudo[side] = blended.value + blended.parts * len(blended.units)
     return contrast(pseudo, group, clusters)
 
 
-def _pseudo_outcome(human: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    """guess + (human - guess) / pi on labelled rows, where pi is the share labelled in the group.
-
-    The mean error is spread over all rows. That leaves the estimate as it is, and gives the
-    variance that goes with a realised pi.
-    """
-    labelled = ~np.isnan(human)
-    size = labelled.sum()
-    if size < _FEWEST_LABELS:
-        return np.full(guess.shape, np.nan)
-    errors = human[labelled, None] - guess[labelled]
-    bias = errors.mean(axis=0)
-    pseudo = guess + bias
-    pseudo[labelled] += (errors - bias) * len(human) / size
-    return pseudo
-
-
-def _best_scale(human: np.ndarray, guess: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """The scale in [0, 1] that leaves the least variance: the within-group slope on the guess."""
-    covariance, variance = np.zeros((2, guess.shape[1]))
-    for side in (group == 1, group == 0):
-        rows = side & ~np.isnan(human)
-        if rows.any():
-            centred = guess[rows] - guess[rows].mean(axis=0)
-            covariance += human[rows] @ centred
-            variance += (centred**2).sum(axis=0)
-    slope = np.divide(covariance, variance, out=np.zeros_like(variance), where=variance > 0)
-    return np.clip(slope, 0, 1)
+def _means(human: np.ndarray, guess: np.ndarray, rows: np.ndarray) -> tuple[Mean, Mean]:
+    """People's share, and the model's on all `rows` less that on the rows that people labelled."""
+    known = rows[~np.isnan(human[rows])]
+    gap = weighted_mean(guess[rows], units=rows) - weighted_mean(guess[known], units=known)
+    return weighted_mean(human[known, None], units=known), gap
