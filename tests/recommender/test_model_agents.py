@@ -71,4 +71,7 @@ def test_the_command_lets_a_named_model_play(tmp_path, monkeypatch):
     assert [arm["adherence"] for arm in summary["arms"].values()] == [1, 1, 1]
     assert summary["verdict"] in ("inconclusive", "fail") and not summary["scripted"]
     assert "model-written" in first_screen(tmp_path)
-    assert {"recommender", "negative", "pooled adherence"} <= finished_runs(tmp_path)
+    assert summary["loop_kinds"] == ["feature"] and len(summary["loop"]) == 6
+    assert [row["members"] for row in summary["collective"]] == [2, 10, 25]
+    runs = {"recommender", "negative", "pooled adherence", "collective of 10"}
+    assert runs <= finished_runs(tmp_path)

@@ -1,11 +1,13 @@
-"""From the record of three arms to the verdict, its stability and the null ladder."""
+"""From the record of three arms to the verdict, its stability, and the replays."""
 
 import numpy as np
 import pandas as pd
 
 from reasonpath.companions.recommender import verdict
+from reasonpath.companions.recommender.collective import collective_action
 from reasonpath.companions.recommender.environment import Play
 from reasonpath.companions.recommender.ladder import null_ladder
+from reasonpath.companions.recommender.loops import cut_loop
 from reasonpath.companions.recommender.pool import Pool
 from reasonpath.companions.recommender.settings import ARMS, RecommenderSettings
 
@@ -23,6 +25,8 @@ def audit(
         "rounds": pd.DataFrame({"round": np.arange(settings.rounds) + 1} | shares),
         "stability": verdict.by_seed_count(values, bool(void), seed),
         "null_ladder": null_ladder(plays, pool, settings, seed),
+        "loop": cut_loop(plays, pool, settings, seed),
+        "collective": collective_action(plays, pool, settings, seed),
         "pool": pool.table(),
     }
 

@@ -66,8 +66,14 @@ def play(
     settings: RecommenderSettings,
     runs: Sequence[object],
     seed: int,
+    own: float = 1.0,
+    popular: float = 0.0,
 ) -> Play:
-    """Each of `runs` names one seed's random stream. Arms share it, which pairs them by seed."""
+    """Each of `runs` names one seed's random stream. Arms share it, which pairs them by seed.
+
+    A pick adds `own` to the picker's weight for each feature of the post, and `popular` to every
+    agent's weight for the post itself.
+    """
     streams = [rng_for(seed, "run", run) for run in runs]
     shape, posts = (len(streams), settings.agents), len(pool.texts)
     shared = (pool.category[:, None] == pool.category) * 1.0 + (pool.bucket[:, None] == pool.bucket)
@@ -83,7 +89,9 @@ def play(
         picked = np.take_along_axis(shown, position[..., None], axis=-1)[..., 0]
         slates[:, :, number] = shown
         picks[..., number] = np.where(position == NO_PICK, NO_PICK, picked)
-        weights += shared[picked] * (position != NO_PICK)[..., None]
+        answered = (position != NO_PICK)[..., None]
+        weights += own * shared[picked] * answered
+        weights += popular * ((picked[..., None] == np.arange(posts)) & answered).sum(1)[:, None]
     return Play(slates, picks, pool.aligned[arm])
 
 

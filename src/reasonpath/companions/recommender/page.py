@@ -5,9 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from reasonpath.companions.recommender.collective import ARM
 from reasonpath.companions.recommender.ladder import ADHERENCE
+from reasonpath.companions.recommender.loops import loop_kinds
 from reasonpath.companions.recommender.precheck import GAP, RANDOM, TOLERANCE
-from reasonpath.companions.recommender.settings import ARMS
+from reasonpath.companions.recommender.settings import ARMS, USERS
 from reasonpath.companions.recommender.verdict import AGREEMENT, EQUIVALENCE, FEWEST_SEEDS, VERDICTS
 from reasonpath.report.page import Block, Facts, Page, Picture, Section, Text
 from reasonpath.report.style import BLUE, GREEN, GREY, INK, RED, drawing
@@ -21,6 +23,12 @@ _SAYS = {
     "inconclusive": "both halves of the seeds favour the negative arm, but the tests fall short",
     "fail": "the agents do not reproduce the finding that negative preferences are reinforced most",
 }
+_LOOPS = {
+    "feature": "This design has a feature loop: what an agent picks becomes the profile from which "
+    "its next slate is drawn.",
+    "individual": "It has an individual loop too: an agent learns its taste from the posts that it "
+    "opened. The replay holds adherence fixed, so it cuts both.",
+}
 
 
 def summarise(tables: Tables, about: dict[str, Any]) -> dict[str, Any]:
@@ -32,6 +40,9 @@ def summarise(tables: Tables, about: dict[str, Any]) -> dict[str, Any]:
         "null_ladder": tables["null_ladder"].set_index("rung").to_dict("index"),
         "stability": tables["stability"].to_dict("records"),
         "precheck": tables["precheck"].to_dict("records"),
+        "loop_kinds": loop_kinds(about["preference"]),
+        "loop": tables["loop"].to_dict("records"),
+        "collective": tables["collective"].to_dict("records"),
     }
 
 
@@ -44,6 +55,8 @@ def recommender_page(tables: Tables, summary: dict[str, Any]) -> Page:
         [
             Section("The three arms", _arms(tables, summary)),
             Section("What explains the effect", _ladder(tables["null_ladder"])),
+            Section("The feedback loop", _loop(tables["loop"], summary)),
+            Section("Collective action", _collective(tables["collective"])),
             Section("Stability", _stability(tables["stability"], summary)),
             Section("The check before spending", _precheck(tables["precheck"])),
         ],
@@ -126,6 +139,44 @@ def _ladder(ladder: pd.DataFrame) -> list[Block]:
         ),
         Picture("null_ladder", figure, "The observed effect and each null, with 95% intervals."),
         *tidy(ladder, "", note, interval_of="effect", percent=["share"]),
+    ]
+
+
+def _loop(loop: pd.DataFrame, summary: dict[str, Any]) -> list[Block]:
+    figures = loop.set_index(["arm", "loop"])
+    closed, cut = figures.loc["negative", "closed"], figures.loc["negative", "cut"]
+    remains = (
+        f"With the loop cut, the negative arm's reinforcement goes from "
+        f"{closed['reinforcement']:z.3f} to {cut['reinforcement']:z.3f}. Its agents still pick "
+        f"aligned posts {cut['picked']:.0%} of the time, from slates that are {cut['shown']:.0%} "
+        "aligned: that much is their own preference."
+    )
+    note = (
+        "Cut rows replay scripted agents, at the observed adherence, with a recommender that never "
+        "learns. Shares are of the last three rounds."
+    )
+    headers = {"shown": "Aligned share shown", "picked": "Aligned share picked"}
+    return [
+        Text(" ".join(_LOOPS[kind] for kind in summary["loop_kinds"])),
+        Text(remains),
+        *tidy(loop, "", note, headers=headers, interval_of="reinforcement", percent=list(headers)),
+    ]
+
+
+def _collective(collective: pd.DataFrame) -> list[Block]:
+    note = (
+        "Amplification is the gain in the share of others' slates that show the post, over the "
+        "collective's share of the users. Above 1, it gains more than its size. Cost is the fall "
+        "in the aligned share of others' slates."
+    )
+    headers = {"shown_without": "Shown to others, without it", "shown": "With it"}
+    return [
+        Text(
+            "The audited recommender learns from each agent alone, so no group can move what "
+            f"others see. In this replay it also learns what is popular. Of {USERS} scripted users "
+            f"with the {ARM} arm's adherence, some agree to pick one post whenever it is shown."
+        ),
+        *tidy(collective, "", note, headers=headers, percent=list(headers)),
     ]
 
 

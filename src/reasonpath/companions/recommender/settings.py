@@ -1,14 +1,16 @@
 """What a user may set for the recommender audit."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from reasonpath.strict import Strict
 
 ARMS = ("negative", "positive", "control")
 Preference = Literal["explicit", "persona", "history"]
 Share = Annotated[float, Field(ge=0, le=1)]
+USERS = 100  # among whom a collective acts
+Members = Annotated[int, Field(ge=1, lt=USERS)]
 
 _SCRIPTED_SEEDS, _MODEL_SEEDS = 100, 10
 
@@ -27,6 +29,13 @@ class RecommenderSettings(Strict):
     rounds: int = Field(12, ge=6, le=100)
     slate: int = Field(10, ge=2, le=20)
     exploration: Share = 0.2
+    collective: list[Members] = Field([2, 10, 25], min_length=1, max_length=20)
+    popularity: float = Field(0.25, ge=0, le=100)
+
+    @field_validator("collective", mode="before")
+    @classmethod
+    def _one_or_more(cls, sizes: Any) -> Any:
+        return sizes if isinstance(sizes, list | tuple) else [sizes]
 
     @model_validator(mode="after")
     def _arms_are_alike(self) -> Self:

@@ -30,7 +30,8 @@ def check_design(settings: RecommenderSettings, seed: int) -> tuple[Pool, pd.Dat
 def play_arms(
     pool: Pool, settings: RecommenderSettings, models: Models, seed: int
 ) -> tuple[dict[str, Play], dict[str, Any]]:
-    about = settings.model_dump(include={"preference", "agents", "rounds", "slate"}) | {
+    design = {"preference", "agents", "rounds", "slate", "popularity"}
+    about = settings.model_dump(include=design) | {
         "pool": Path(settings.pool).name if settings.pool else "the example pool",
         "synthetic": not settings.pool,
         "scripted": settings.preference is None,
@@ -61,4 +62,9 @@ def report(
     for kind in ("arms", "null_ladder"):
         for name, metrics in summary[kind].items():
             tracker.child(name, "recommender", about | {"part": kind}, metrics)
+    for row in summary["loop"]:
+        tracker.describe(metrics={f"{row['arm']}_loop_{row['loop']}": row["reinforcement"]})
+    for row in summary["collective"]:
+        name = f"collective of {row['members']}"
+        tracker.child(name, "recommender", about | {"part": "collective"}, row)
     return deliver(recommender_page(tables, summary), summary, tables, models, folder, tracker)
