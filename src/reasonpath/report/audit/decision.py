@@ -1,0 +1,255 @@
+"""What following each simulator would cost under the buyer's rule, and whom."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from reasonpath.columns import HUMAN
+from reasonpath.decision.choosing import POINTS, TIED
+from reasonpath.decision.feedback import CANDIDATES, FIELDED, WAVES
+from reasonpath.decision.offers import FEWEST_CANDIDATES
+from reasonpath.decision.segments import EVERYONE
+from reasonpath.decision.targeting import FIRST_COME, NO_LLM, SIMULATOR
+from reasonpath.report.audit.decision_figures import frontier_picture
+from reasonpath.report.audit.results import Results
+from reasonpath.report.page import Block, Bullets, Heading, Section, Text
+from reasonpath.report.tidy import tidy
+
+Row = dict[Any, Any]
+
+_AIMS = {
+    "total": "the highest rating overall",
+    "worst_off": "the worst-off segment",
+    "priority": "priority to the worse-off",
+    "threshold": "a threshold for all",
+    "equal": "equal ratings across segments",
+}
+_RANKINGS = {SIMULATOR: "The simulator", NO_LLM: "A model with no LLM", FIRST_COME: "First come"}
+_CRITERIA = {
+    "none": "No constraint",
+    "independence": "Independence: equal shares approached",
+    "separation": "Separation: equal chances for the keen, and for the rest",
+    "precision": "Equal precision: those approached are as often keen",
+    "false_omission": "Equal false omission: those passed over are as often keen",
+}
+_RATES = ["keen", "approached", "precision", "recall", "cost"]
+
+
+def decision_section(results: Results) -> Section:
+    parts = (_choosing, _targeting, _feedback, _collective, _notes)
+    return Section("The decision", [block for part in parts for block in part(results)])
+
+
+def decision_sentences(results: Results) -> dict[str, str]:
+    """For the first screen: each simulator's clearest cost, and a warning on its history."""
+    said = {}
+    for source, rows in _simulated(results["decisions"]):
+        rows = rows.assign(in_points=rows["unit"] == POINTS, clear=rows["low"] > 0)
+        worst = rows.sort_values(["clear", "in_points", "regret"], ascending=False, kind="stable")
+        said[source] = _cost(results, source, worst.to_dict("records")[0])
+    for source, notes in _simulated(results["decision_notes"]):
+        if notes["warning"].any():
+            warning = f"The history of {source} seems to hold mostly its own favourites."
+            said[source] = f"{said.get(source, '')} {warning}".strip()
+    return said
+
+
+def decision_summary(results: Results) -> dict[str, dict[str, Row]]:
+    """For summary.json: each source's choice and regret, by rule."""
+    return {
+        source: rows.drop(columns="source").set_index("rule").to_dict("index")  # type: ignore[misc]
+        for source, rows in _by_source(results["decisions"])
+    }
+
+
+def _by_source(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    groups = table.groupby("source", sort=False) if len(table) else []
+    return [(str(source), rows) for source, rows in groups]
+
+
+def _simulated(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    return [(source, rows) for source, rows in _by_source(table) if source != HUMAN]
+
+
+def _named(results: Results, choice: str) -> str:
+    tied = [choice] if choice in results.design.concepts else choice.split(TIED)
+    if len(tied) > 3:
+        return f"any of {len(tied)} tied concepts"
+    return " or ".join(map(results.concept_label, tied))
+
+
+def _cost(results: Results, source: str, row: Row) -> str:
+    theirs = results.of("decisions", HUMAN).set_index("rule").loc[row["rule"], "choice"]
+    start = f"Choosing for {_AIMS[row['rule']]}, {source} picks {_named(results, row['choice'])}"
+    size, unit = ("z.2f", "rating points") if row["unit"] == POINTS else (".0%", "of the segments")
+    regret, low, high = (format(row[key], size) for key in ("regret", "low", "high"))
+    if row["choice"] == theirs:
+        doubt = f" More people could still show a cost of up to {high} {unit}."
+        return f"{start}, and so do these people.{doubt if row['high'] >= 0.005 else ''}"
+    verdict = "That costs" if row["low"] > 0 else "The cost is not clear:"
+    return (
+        f"{start}, where people's answers pick {_named(results, str(theirs))}. {verdict} {regret} "
+        f"{unit} (likely {low} to {high}).{_hardest_hit(results, source, row)}"
+    )
+
+
+def _hardest_hit(results: Results, source: str, row: Row) -> str:
+    losses = results.of("decision_losses", source)
+    clear = (losses["rule"] == row["rule"]) & (losses["segment"] != EVERYONE) & (losses["low"] > 0)
+    if row["low"] <= 0 or not clear.any():
+        return ""
+    worst = losses[clear].nlargest(1, "loss").iloc[0]
+    return f" The segment “{worst['segment']}” loses most, {worst['loss']:.2f} points."
+
+
+def _choosing(results: Results) -> Iterator[Block]:
+    decisions = results["decisions"]
+    if decisions.empty:
+        return
+    yield Heading("Choosing a concept")
+    if said := list(decision_sentences(results).values()):
+        yield Bullets(said)
+    yield from tidy(
+        _spoken(decisions).assign(choice=[_named(results, x) for x in decisions["choice"]]),
+        "Each source's choice",
+        "Regret is how much better people's best concept scores under the rule, with a 90% "
+        "interval. For people's own choice, the interval says how far it could be from the best.",
+        headers={"random_regret": "Regret of a random pick"},
+        interval_of="regret",
+    )
+    for rule in decisions["rule"].unique():
+        if rule != "total":
+            yield frontier_picture(results, rule, _AIMS[rule])
+    losses = results["decision_losses"]
+    differs = losses.groupby(["source", "rule"])["loss"].transform("any")
+    yield from tidy(
+        _spoken(losses[differs]),
+        "Who bears the cost",
+        "Rating points lost when this choice replaces people's. A negative loss is a gain.",
+        interval_of="loss",
+        folded=True,
+    )
+
+
+def _spoken(table: pd.DataFrame) -> pd.DataFrame:
+    aims = table["rule"].map(lambda rule: _AIMS[rule].capitalize())
+    return table.assign(source=table["source"].replace(HUMAN, "People"), rule=aims)
+
+
+def _targeting(results: Results) -> Iterator[Block]:
+    table, spec = results["decision_targeting"], results.design.decision
+    if spec is None:
+        return
+    yield Heading("Choosing whom to approach")
+    if table.empty:
+        yield Text(
+            f"This needs a simulator that rated an offer for {FEWEST_CANDIDATES} real people."
+        )
+        return
+    yield Text(
+        f"People are ranked by the rating that each method expects of them, and the top "
+        f"{spec.budget:.0%} are approached. A person is keen if their real rating is "
+        f"{results.design.top_two} or more. Precision is the share of those approached who are "
+        "keen, and recall is the share of the keen who are approached."
+    )
+    yield Bullets(
+        [_reach(results, rows) for _, rows in table.groupby(["source", "offer"], sort=False)]
+    )
+    shown = _percents(table.assign(ranking=table["ranking"].map(_RANKINGS)))
+    whole, note = table["segment"] == EVERYONE, "Intervals are 90%."
+    yield from tidy(shown[whole].drop(columns=["segment", "overlooked", "approached"]), "", note)
+    yield from tidy(shown[~whole], "By segment", note, folded=True)
+    yield from _parity(results["decision_parity"], spec.parity_gap)
+
+
+def _reach(results: Results, rows: pd.DataFrame) -> str:
+    whole = rows[rows["segment"] == EVERYONE].set_index("ranking")
+    ours, precision = whole.loc[SIMULATOR], whole["precision"]
+    said = (
+        f"Of those whom {ours['source']} would offer {results.concept_label(str(ours['offer']))}, "
+        f"{precision[SIMULATOR]:.0%} are keen, against {precision[NO_LLM]:.0%} for a model with no "
+        f"LLM and {precision[FIRST_COME]:.0%} for first come."
+    )
+    missed = rows[(rows["ranking"] == SIMULATOR) & rows["overlooked"]].to_dict("records")
+    if not missed:
+        return said + (" No segment is clearly overlooked." if len(rows) > len(whole) else "")
+    shares = " and ".join(f"{row['recall']:.0%} in “{row['segment']}”" for row in missed)
+    return f"{said} It overlooks some: it reaches {ours['recall']:.0%} of the keen, but {shares}."
+
+
+def _percents(table: pd.DataFrame) -> pd.DataFrame:
+    shown = table.drop(columns=table.filter(regex="_(low|high)$").columns)
+    for name in shown.columns.intersection(_RATES):
+        text = table[name].map("{:z.0%}".format)
+        if f"{name}_low" in table:
+            low, high = (table[f"{name}_{end}"].map("{:z.0%}".format) for end in ("low", "high"))
+            text += " [" + low + ", " + high + "]"
+        shown[name] = text.where(table[name].notna())
+    return shown
+
+
+def _parity(table: pd.DataFrame, gap: float) -> Iterator[Block]:
+    if table.empty:
+        return
+    approach = table["approach"].where(table["possible"], "No rule within the budget meets it")
+    shown = _percents(table).drop(columns=["possible", "upper_bound", "approach"])
+    yield from tidy(
+        shown.assign(criterion=table["criterion"].map(_CRITERIA), approach=approach),
+        "The best rule that treats segments alike",
+        f"Alike means within {100 * gap:g} percentage points. Cost is the share of keen people "
+        "lost to the constraint. Rules are chosen and scored on the same people, so they flatter.",
+        folded=True,
+    )
+    if table["upper_bound"].any():
+        yield Text(
+            "Some of these rules approach the bottom of a segment: its least promising members. "
+            "That meets the criterion at the lowest cost, but is unfair within the segment."
+        )
+
+
+def _feedback(results: Results) -> Iterator[Block]:
+    table = results["decision_feedback"]
+    if table.empty:
+        return
+    last = table[table["wave"].isna() | (table["wave"] == WAVES)].drop(columns="wave")
+    record = [
+        "The truth" if pd.isna(share) else f"{share * FIELDED:.0f} of {FIELDED} picked at random"
+        for share in last["random_share"]
+    ]
+    headers = {
+        "random_share": "Record",
+        "missed": "Good concepts that it rejects",
+        "overrating": "Points by which it overrates",
+        "fielded_rating": "People's rating of those fielded",
+    }
+    yield Heading("If only its favourites were fielded")
+    yield Text(
+        f"This replays {WAVES} waves on the concepts that both sides have rated. In each, the "
+        f"simulator rates {CANDIDATES} and people are asked about {FIELDED}. A record of its "
+        "favourites alone never sees a good concept rejected. Random picks correct that, when each "
+        "is weighted to stand for the concepts that were not fielded."
+    )
+    note = "A good concept is in people's top quarter."
+    yield from tidy(last.assign(random_share=record), "", note, headers=headers, percent=["missed"])
+
+
+def _collective(results: Results) -> Iterator[Block]:
+    table = results["decision_collective"]
+    if table.empty:
+        return
+    first = table.iloc[0]
+    winner, rival = (results.concept_label(first[key]) for key in ("winner", "rival"))
+    yield Heading("How many could rig the result")
+    yield Text(
+        f"The {first['respondents']:,} respondents rate {winner} highest. Adding "
+        f"{first['added']:,} who give coordinated answers, as a bot farm would, could put {rival} "
+        f"ahead of it. The winner would also change if {table['turned'].min():,} of the real "
+        "respondents agreed to change their answers."
+    )
+
+
+def _notes(results: Results) -> Iterator[Block]:
+    for source, notes in _by_source(results["decision_notes"]):
+        for note, warning in zip(notes["note"], notes["warning"], strict=True):
+            yield Text(note if source == HUMAN else f"{source}: {note}", muted=not warning)
