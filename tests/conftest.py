@@ -5,13 +5,31 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import reasonpath
+
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ["KEDRO_DISABLE_TELEMETRY"] = "true"
-for name in ("MLFLOW_TRACKING_URI", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+os.environ["KEDRO_LOGGING_CONFIG"] = str(Path(reasonpath.__file__).parent / "pipelines/logging.yml")
+os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+for name in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
     os.environ.pop(name, None)
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Workers take seconds to start, so a run of chosen tests has none."""
+    return 0 if config.option.file_or_dir or config.option.keyword else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "public_data" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

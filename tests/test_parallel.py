@@ -53,6 +53,7 @@ def test_without_a_cluster_the_work_stays_here_and_in_order():
     assert results == [(3, os.getpid()), (1, os.getpid()), (2, os.getpid())]
 
 
+@pytest.mark.slow
 def test_results_are_those_of_a_local_run_though_a_worker_is_killed(tmp_path):
     driver, marker = os.getpid(), tmp_path / "killed"
 
@@ -80,6 +81,7 @@ def one_worker():
         yield scheduler.scheduler_address
 
 
+@pytest.mark.slow
 def test_a_task_s_error_reaches_the_driver(one_worker):
     def refuse(item):
         raise InputError("first", "second")
@@ -92,6 +94,7 @@ def test_a_task_s_error_reaches_the_driver(one_worker):
         assert parallel_map(str, []) == []
 
 
+@pytest.mark.slow
 def test_embeddings_from_a_worker_are_identical(one_worker, tmp_path):
     texts = [f"{'very ' * (n % 5)}bitter, cup {n}" for n in range(30)]
 
@@ -110,6 +113,7 @@ def test_embeddings_from_a_worker_are_identical(one_worker, tmp_path):
     np.testing.assert_array_equal(remote, embed("local"))
 
 
+@pytest.mark.slow
 def test_a_worker_without_the_package_is_named():
     with (
         scheduler_with(1, "sys.modules['reasonpath'] = None") as scheduler,
@@ -119,6 +123,7 @@ def test_a_worker_without_the_package_is_named():
         pass
 
 
+@pytest.mark.slow
 def test_no_scheduler_and_no_workers_are_errors(monkeypatch):
     monkeypatch.setattr(parallel, "CONNECT_SECONDS", 1)
     monkeypatch.setattr(parallel, "WORKER_WAIT_SECONDS", 0.2)
@@ -136,6 +141,7 @@ def test_no_scheduler_and_no_workers_are_errors(monkeypatch):
         pass
 
 
+@pytest.mark.slow
 def test_losing_the_last_worker_stops_the_run(monkeypatch):
     with scheduler_with(1) as scheduler, cluster(scheduler.scheduler_address):
         monkeypatch.setattr(parallel, "WORKER_WAIT_SECONDS", 0.3)
@@ -143,6 +149,7 @@ def test_losing_the_last_worker_stops_the_run(monkeypatch):
             parallel_map(os._exit, [1] * 10)
 
 
+@pytest.mark.slow
 def test_losing_the_scheduler_stops_the_run():
     with scheduler_with(1) as scheduler, cluster(scheduler.scheduler_address):
         threading.Timer(0.5, scheduler.close).start()

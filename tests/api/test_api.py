@@ -68,6 +68,7 @@ def test_a_wrong_answer_says_what_is_expected(workspace, answer, named):
         run_audit(write_study(workspace / "study"), simulators={"bad": lambda cell: answer})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["first_audit", "compare_runs"])
 def test_the_notebook_runs(workspace, name):
     notebook = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", as_version=4)

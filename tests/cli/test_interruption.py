@@ -18,6 +18,8 @@ from support.audits import (
 )
 from support.endpoint import Endpoint
 
+pytestmark = pytest.mark.slow
+
 IN_FLIGHT = 4
 CONFIG = {"models": {"simulator": {"concurrency": IN_FLIGHT}}}
 

@@ -1,8 +1,11 @@
 """The bundled studies, through the command."""
 
+import pytest
 from support.audits import audit, runs, summary, table
 
 from reasonpath.simulate.arms import ARMS
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_arm_runs_on_the_embedded_model(workspace):

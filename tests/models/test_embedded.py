@@ -111,6 +111,8 @@ import sys
 sys.modules.update(torch=None, transformers=None, openai=None)
 from reasonpath.models.chat import Request
 from reasonpath.models.hub import Models, ModelSettings
+
+pytestmark = pytest.mark.slow
 with Models(ModelSettings(simulator=dict(model="{CHAT}")), sys.argv[1], 0) as models:
     models.chat("simulator").complete([Request("", "Tell a story.", max_tokens=1)])
     models.embedder("en").embed(["a"])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from support.audits import ROOT, finish, runs, scripted, start, summary, table, write_study
 from support.endpoint import Endpoint
 
@@ -30,6 +31,7 @@ def project(workspace):
     return workspace
 
 
+@pytest.mark.slow
 def test_the_default_run_uses_real_models_and_a_rerun_calls_none(project):
     command = ["run", "--params", "simulation.respondents=2"]
     code, output = finish(start("kedro", *command))
@@ -52,12 +54,57 @@ def test_a_missing_input_names_the_pipeline_to_run_first(project):
     assert "Traceback" not in output
 
 
+def kedro_run(*flags):
+    """`kedro run` in this process, on a small coded study."""
+    from kedro.framework.project import configure_project
+
+    from reasonpath.cli.kedro_run import cli
+
+    configure_project("reasonpath", preserve_logging=True)
+    quick = "study=study,simulation.arms=[],readout.bootstrap=100,readout.checks=[]"
+    return CliRunner().invoke(cli, ["run", "--params", quick, *flags], catch_exceptions=False)
+
+
+def written():
+    return {path: path.stat().st_mtime_ns for path in Path("data").glob("0[2-8]*/*.*")}
+
+
+def test_only_missing_outputs_makes_what_is_missing_and_what_follows(project):
+    write_study(project / "study", coded=True)
+    assert kedro_run("--only-missing-outputs").exit_code == 0
+    first, whole = written(), summary(REPORTS)
+    assert "No output is missing" in kedro_run("--only-missing-outputs").output
+    assert written() == first
+
+    Path("data/06_models/readouts.zip").unlink()
+    assert kedro_run("--only-missing-outputs", "--runner", "ThreadRunner").exit_code == 0
+    assert written().keys() == first.keys()
+    again = {path.name for path, time in written().items() if time != first[path]}
+    assert {"readouts.zip", "substitution.zip", "report.html"} <= again
+    assert not {"outcomes.parquet", "human_reasons.parquet", "cells.parquet"} & again
+    assert summary(REPORTS) == whole
+
+
+def test_nodes_keep_their_names_inside_their_groups(project):
+    write_study(project / "study", coded=True)
+    assert kedro_run("--to-nodes", "split_roles").exit_code == 0
+    assert not Path("data/03_primary/supplied_reasons.parquet").exists()
+    assert kedro_run("--namespaces", "data_engineering").exit_code == 0
+    assert Path("data/03_primary/supplied_reasons.parquet").exists()
+
+
+def test_the_parallel_runner_is_refused_with_the_way_to_more_cores(project):
+    result = kedro_run("--runner", "ParallelRunner")
+    assert result.exit_code == 2
+    assert "scheduler=ADDRESS" in result.output
+
+
 def test_pipelines_run_one_at_a_time_and_nothing_stale_survives(workspace):
     study = write_study(workspace / "study", coded=True)
     parameters = {"study": str(study), "simulation": {"arms": []}}
     for name in AUDIT:
         run_pipelines([name], parameters)
-    assert [run.info.run_name for run in runs("audit")] == [f"study {name}" for name in AUDIT]
+    assert [run.info.run_name for run in runs("audit")] == [f"example {n}" for n in AUDIT]
     run_pipelines(AUDIT, parameters | {"out": "whole"})
     assert summary(REPORTS) == summary("whole")
 
@@ -66,6 +113,7 @@ def test_pipelines_run_one_at_a_time_and_nothing_stale_survives(workspace):
         run_pipelines(["reporting"], parameters)
 
 
+@pytest.mark.slow
 def test_the_papers_full_protocol_completes_against_an_endpoint(project):
     with Endpoint(scripted) as server:
         endpoints = [
@@ -90,12 +138,16 @@ def test_the_papers_full_protocol_completes_against_an_endpoint(project):
     assert set(promised) <= set(summary(REPORTS)["files"])
 
 
+@pytest.mark.slow
 def test_kedro_viz_builds_with_layers(project):
     code, output = finish(start("kedro", "viz", "build"))
     assert code == 0, output
     graph = json.loads(Path("build/api/main").read_text())
     assert {"primary", "feature", "models", "reporting"} <= set(graph["layers"])
-    assert 20 <= sum(node["type"] == "task" for node in graph["nodes"]) <= 30
+    assert set(AUDIT) <= set(graph["modular_pipelines"])
+    tasks = [node for node in graph["nodes"] if node["type"] == "task"]
+    assert "split_roles" in {node["name"] for node in tasks}
+    assert all(set(node["modular_pipelines"]) <= set(AUDIT) for node in tasks)
 
 
 def test_a_newer_stored_format_is_refused(tmp_path):

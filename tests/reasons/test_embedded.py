@@ -12,6 +12,8 @@ from reasonpath.models.settings import ModelSettings
 from reasonpath.reasons.codebook import Codebook, load_codebook
 from reasonpath.reasons.extract import extract
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 EXPECTED = {
     "Far too expensive, but the battery lasts for days.": [-1, 0, 1],

@@ -43,6 +43,7 @@ def test_token_probabilities_are_renormalised(tmp_path):
     assert answer.shares == pytest.approx({"A": 0.75, "B": 0.25})
 
 
+@pytest.mark.slow
 def test_an_embedded_model_gives_a_distribution(tmp_path):
     settings = ModelSettings(simulator={"model": "HuggingFaceTB/SmolLM2-135M-Instruct"})
     with Models(settings, tmp_path / "r.db", 0) as models:

@@ -1,6 +1,9 @@
 """The `reasonpath` command. Handlers import what they need, so that `--help` is quick."""
 
 import argparse
+import io
+import logging
+import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -10,25 +13,52 @@ from reasonpath import __version__
 from reasonpath.errors import ReasonpathError
 
 _INTERRUPTED = 130
+_CLOSED_PIPE = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    logger, console = logging.getLogger("reasonpath"), logging.StreamHandler()
+    console.setLevel(logging.WARNING)
+    logger.addHandler(console)
+    try:
+        return exit_status(lambda: _handle(argv))
+    finally:
+        logger.removeHandler(console)
+
+
+def _handle(argv: Sequence[str] | None) -> int | None:
     parser = argparse.ArgumentParser(
         prog="reasonpath",
         description="Audit whether synthetic respondents give people's ratings for their reasons.",
-        epilog="Exit status: 0 done, 2 bad input, 3 an unmet --require, 4 stopped by a cap or "
-        "an endpoint.",
+        epilog="Exit status: 0 done, 2 bad input, 3 an unmet --require or an unfinished "
+        "withdrawal, 4 stopped by a cap or an endpoint.",
     )
     parser.add_argument("--version", action="version", version=f"reasonpath {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in ("audit", "study", "companions"):
+    for group in ("audit", "study", "companions", "ui"):
         import_module(f"reasonpath.cli.{group}").register(commands)
     args = parser.parse_args(argv)
-    return exit_status(lambda: args.handler(args))
+    return args.handler(args)
 
 
 def exit_status(work: Callable[[], int | None]) -> int:
     """Run `work`, and turn the errors that a user can mend into a message and a status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output on Windows is cp1252, which lacks most of the world's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            return _explained(work)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes both streams again on its way out.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return _CLOSED_PIPE
+
+
+def _explained(work: Callable[[], int | None]) -> int:
     try:
         return work() or 0
     except ReasonpathError as error:

@@ -7,7 +7,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from reasonpath.cli.options import add_run_options, names, parameters_of, positive, run
+from reasonpath.cli.options import (
+    add_coder_option,
+    add_run_options,
+    names,
+    parameters_of,
+    positive,
+    run,
+)
 from reasonpath.errors import InputError
 from reasonpath.pipelines import AUDIT
 from reasonpath.pipelines.runner import resolve_parameters, run_pipelines, study_key
@@ -50,7 +57,7 @@ def register(commands: Any) -> None:
     calibrate.add_argument(
         "--study", metavar="STUDY", help="resample this study's people, not a synthetic population"
     )
-    calibrate.add_argument("--extractor", metavar="NAME", help="the coder of that study's text")
+    add_coder_option(calibrate, "the coder of that study's text")
     add_run_options(calibrate)
     calibrate.set_defaults(handler=_calibrate)
 
@@ -70,12 +77,7 @@ def add_audit_options(parser: argparse.ArgumentParser) -> None:
         metavar="N|all",
         help="how many to simulate; the readout uses everyone",
     )
-    parser.add_argument(
-        "--extractor",
-        type=names,
-        metavar="NAME,...",
-        help="embedded (default), llm, verified, lexical or embedding",
-    )
+    add_coder_option(parser, "what finds reasons in text (default: embedded; see docs/reasons.md)")
     parser.add_argument(
         "--embedding-model", metavar="NAME", help="embed at --base-url with this model"
     )
@@ -169,7 +171,7 @@ def _check(args: argparse.Namespace) -> None:
 
 def _calibrate(args: argparse.Namespace) -> None:
     settings = {key: vars(args)[key] for key in ("respondents", "concepts", "samples", "studies")}
-    extraction = {"extractors": args.extractor and [args.extractor]}
+    extraction = {"extractors": args.extractor}
     own = {"calibration": settings, "calibration_study": args.study, "extraction": extraction}
     run(args, ["calibration"], own)
 

@@ -18,6 +18,12 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
+def add_coder_option(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument(
+        "--coder", "--extractor", dest="extractor", type=names, metavar="NAME,...", help=purpose
+    )
+
+
 def add_run_options(parser: argparse.ArgumentParser, models: bool = True) -> None:
     parser.add_argument("--out", metavar="DIR", help=f"output folder (default: {DEFAULT_OUT}/NAME)")
     parser.add_argument("--config", metavar="FILE", help="a YAML file of parameters")
@@ -29,6 +35,15 @@ def add_run_options(parser: argparse.ArgumentParser, models: bool = True) -> Non
         group.add_argument("--model", metavar="NAME", help="its model, or else an embedded one")
         group.add_argument("--max-calls", type=int, metavar="N", help="stop after so many calls")
         group.add_argument("--max-cost", type=float, metavar="SUM", help="stop at this cost")
+        group.add_argument(
+            "--concurrency", type=positive, metavar="N", help="calls in flight (default: 16)"
+        )
+        group.add_argument(
+            "--batch",
+            action="store_const",
+            const=True,
+            help="use OpenAI's Batch API: half the price, with answers within 24 hours",
+        )
 
 
 def parameters_of(args: argparse.Namespace, name: str, own: dict[str, Any]) -> dict[str, Any]:
@@ -42,6 +57,8 @@ def parameters_of(args: argparse.Namespace, name: str, own: dict[str, Any]) -> d
             "simulator": {"base_url": given("base_url"), "model": given("model")},
             "max_calls": given("max_calls"),
             "max_cost": given("max_cost"),
+            "concurrency": given("concurrency"),
+            "batch": given("batch"),
         },
     }
     parameters = merged(merged(_config(given("config")), flags), own)

@@ -59,7 +59,8 @@ class AuditRunner(SequentialRunner):
     def _resources(self, stack: ExitStack) -> dict[str, Any]:
         settings, names = self._settings, self._names
         study = "" if names[0] in OTHERS else study_key(settings.study)
-        tracker = Tracker(self._project, _run_name(study, names), self._store.parent, study)
+        work = "audit" if set(names) >= set(AUDIT) else " ".join(names)
+        tracker = Tracker(self._project, work, self._store.parent, study)
         stack.push(lambda kind, *_: tracker.close(_status(kind)))
         stack.enter_context(cluster(settings.scheduler))
         models = stack.enter_context(Models(settings.models, self._store, settings.seed))
@@ -125,11 +126,6 @@ def _places(project: Path, settings: RunSettings, names: Sequence[str]) -> tuple
         return store.parent, store
     reports = store.parent / "08_reporting"
     return reports / names[0] if names[0] in OTHERS else reports, store
-
-
-def _run_name(study: str, names: Sequence[str]) -> str:
-    work = ["audit"] if set(names) >= set(AUDIT) else names
-    return " ".join([Path(study).name, *work]).strip()
 
 
 def _status(error: type[BaseException] | None) -> str:

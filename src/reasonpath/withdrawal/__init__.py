@@ -14,7 +14,8 @@ from reasonpath.pipelines.runner import conf_source, out_folder, study_key
 from reasonpath.reasons.codebook import load_codebook
 from reasonpath.report.publish import STAGING, published_files
 from reasonpath.study import load
-from reasonpath.tracking import delete_artifacts
+from reasonpath.tracking.recorded import recorded_runs
+from reasonpath.tracking.store import tracking_uri
 
 _TEXT = ["respondent", "text"]
 
@@ -28,7 +29,11 @@ def withdraw(name: str, out: str | None) -> list[str]:
         )
     written = _written(study)
     named = {out_folder(out, Path(study_key(name)).name)}
-    runs, folders = delete_artifacts(Path.cwd(), study_key(name), named)
+    recorded = recorded_runs(tracking_uri(Path.cwd()))
+    ours = [run for run in recorded if run.study == study_key(name) or run.folder in named]
+    runs, folders = len(ours), named | {run.folder for run in ours}
+    for run in ours:
+        run.delete_artifacts()
     said = [f"Deleted the artifacts of {runs} MLflow runs. Their aggregate metrics remain."]
     for folder in sorted(folder for folder in folders if folder.is_dir()):
         rows = _clear(folder, study.withdrawn, written)
