@@ -118,9 +118,43 @@ def test_a_closed_port_stops_the_run(ask):
 
 
 def test_many_bad_cells_do_not_stop_a_live_endpoint(ask):
-    with Endpoint(lambda call: error(500) if call.user.startswith("q") else "OK") as server:
+    def first_concept_fails(call):
+        return error(500) if call.user in {f"q{n}" for n in range(25)} else "OK"
+
+    with Endpoint(first_concept_fails) as server:
         replies, _ = ask(server.settings(concurrency=2, retries=1), 30)
-    assert {reply.status for reply in replies} == {"error"}
+    assert [reply.status for reply in replies] == ["error"] * 25 + ["ok"] * 5
+
+
+@pytest.mark.parametrize("count", [3, 5000])
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        (error(500, "Only for these."), "Only for these"),
+        (error(400, "Prompt is too long."), "too long"),
+        (error(400, "Filtered.", code="content_filter"), "refuses them .HTTP 400: Filtered"),
+        (completion(""), "hold no answer"),
+        (completion("On and", finish="length"), "token limit"),
+        (completion("Private words."), "not in the form"),
+    ],
+)
+def test_work_whose_replies_all_fail_stops_early_with_the_cause(ask, response, cause, count):
+    with (
+        Endpoint(lambda call: response if call.user.startswith("q") else "OK") as server,
+        pytest.raises(RunStopped, match=cause) as stopped,
+    ):
+        ask(server.settings(concurrency=2, retries=0), count, as_json)
+    assert len(server.calls) <= 20 and "Private" not in str(stopped.value)
+
+
+def test_a_verifier_may_refuse_all_that_the_coder_refused(store):
+    hard = [Request("", f"hard {n}") for n in range(20)]
+    with (
+        Endpoint(lambda c: error(403, "Flagged.") if "hard" in c.user else "OK") as server,
+        Models(server.settings(), store, 0) as models,
+    ):
+        models.chat("coder").complete([Request("", "easy")])
+        assert {reply.status for reply in models.chat("verifier").complete(hard)} == {"refused"}
 
 
 def test_a_redirect_is_not_followed(ask):
@@ -175,7 +209,7 @@ def test_a_model_that_reasons_is_given_room(ask):
 
 def test_choices_are_renormalised_next_token_probabilities(ask):
     tops = {"q0": {"A": 0.3, " A": 0.3, "B": 0.2, "The": 0.2}, "q1": {"The": 1.0}}
-    with Endpoint(lambda call: probabilities(tops[call.user])) as server:
+    with Endpoint(lambda call: probabilities(tops.get(call.user, {"OK": 1}))) as server:
         (first, second), _ = ask(server.settings(), 2, choices=("A", "B", "C"))
     assert first.probabilities == pytest.approx({"A": 0.75, "B": 0.25, "C": 0})
     assert (second.status, second.probabilities) == ("unparsable", None)

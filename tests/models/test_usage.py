@@ -49,6 +49,25 @@ def test_the_cost_cap_allows_for_calls_in_flight(ask):
     assert (usage.calls, usage.reused) == (40, 10)
 
 
+@pytest.mark.parametrize("spread", [0, 0.4])
+def test_the_cost_cap_holds_when_calls_cost_far_more_than_their_limit(ask, spread):
+    costs = []
+
+    def thinker(call):
+        costs.append(1 + spread * (len(costs) % 3))
+        return completion("Yes", tokens=(0, int(costs[-1] * 100_000)))
+
+    with Endpoint(thinker, delay=0.05) as server, pytest.raises(RunStopped, match="max_cost"):
+        ask(server.settings(max_cost=5, **PRICES), 50)
+    assert 2 < sum(costs) <= 5
+
+
+def test_a_capped_run_opens_up_once_it_knows_the_cost(ask):
+    with Endpoint(delay=0.05) as server:
+        ask(server.settings(max_cost=5, concurrency=4, **PRICES), 20)
+    assert server.calls[1].time - server.calls[0].time >= 0.05 and server.most_in_flight > 2
+
+
 def test_a_dry_run_calls_nothing_and_brackets_the_cost(ask, store):
     requests = [Request("Be brief.", f"q{i}") for i in range(10)]
     with Endpoint(lambda call: completion("Yes", tokens=(12, 600), reasoning=500)) as server:

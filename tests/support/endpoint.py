@@ -151,6 +151,10 @@ class Endpoint:
         role = self.role(**changes)
         return ModelSettings(simulator=role, embedder=role, max_calls=max_calls, max_cost=max_cost)
 
+    def route(self, method, path, headers, raw):
+        served = method == "POST" and re.search(r"/(completions|embeddings)\b", path)
+        return self.answer(path, headers, raw) if served else error(404, "Not found.")
+
     def answer(self, path, headers, raw):
         body = json.loads(raw)
         asked = json.dumps(body.get("messages", [body])[-1])
@@ -195,12 +199,14 @@ class _Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):
             super().handle()
 
-    def do_POST(self):
-        length = int(self.headers["Content-Length"])
+    def respond(self):
+        length = int(self.headers.get("Content-Length", 0))
         raw = self.rfile.read(length)
         headers = {name.lower(): value for name, value in self.headers.items()}
         whole = len(raw) == length
-        response = self.server.endpoint.answer(self.path, headers, raw) if whole else DROP
+        response = (
+            self.server.endpoint.route(self.command, self.path, headers, raw) if whole else DROP
+        )
         if response is DROP:
             self.close_connection = True
             return
@@ -211,6 +217,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body.encode())
+
+    do_POST = do_GET = do_DELETE = respond
 
     def log_message(self, *_):
         pass

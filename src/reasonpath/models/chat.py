@@ -1,7 +1,8 @@
 """The interface that every back end offers and every caller uses."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import add
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -78,11 +79,14 @@ class Tokens:
     input: int = 0
     output: int = 0  # reasoning included, as providers bill it
     reasoning: int = 0
+    batch_input: int = 0  # the part of the input that the Batch API served
+    batch_output: int = 0
 
     def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(
-            self.input + other.input, self.output + other.output, self.reasoning + other.reasoning
-        )
+        return Tokens(*map(add, vars(self).values(), vars(other).values()))
+
+    def batched(self) -> "Tokens":
+        return replace(self, batch_input=self.input, batch_output=self.output)
 
 
 @dataclass(frozen=True)

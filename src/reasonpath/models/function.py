@@ -9,7 +9,7 @@ from reasonpath.models.settings import RoleSettings
 from reasonpath.models.stored_chat import Deliver
 from reasonpath.models.usage import Account, Ledger
 
-_WAKE_SECONDS = 0.2  # On Windows, Ctrl-C cannot interrupt a wait that has no time-out.
+WAKE_SECONDS = 0.2  # On Windows, Ctrl-C cannot interrupt a wait that has no time-out.
 
 
 class FunctionSettings(RoleSettings):
@@ -51,7 +51,7 @@ class FunctionChat:
                     self._ledger.count(account, Tokens())
                     key = waiting.pop()
                     running[pool.submit(self._reply, requests[key], account)] = key
-                wait(running, _WAKE_SECONDS, FIRST_COMPLETED)
+                wait(running, WAKE_SECONDS, FIRST_COMPLETED)
                 collect()
         except KeyboardInterrupt:
             collect()

@@ -105,9 +105,11 @@ class Models:
 
     def _new_chat_backend(self, block: RoleSettings) -> ChatBackend:
         if not block.embedded:
+            from reasonpath.models.endpoint.batch import BatchChat
             from reasonpath.models.endpoint.completions import EndpointChat
 
-            return EndpointChat(self._transport(block))
+            transport = self._transport(block)
+            return BatchChat(transport, self._run) if block.batch else EndpointChat(transport)
         require_extra(str(block.model))
         from reasonpath.models.embedded.generation import EmbeddedChat
 

@@ -1,9 +1,19 @@
 """Which model plays each role, and what a run may spend."""
 
+import json
+import re
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AliasChoices, ConfigDict, Field, SecretStr, model_validator
+from pydantic import (
+    AliasChoices,
+    ConfigDict,
+    Field,
+    JsonValue,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from reasonpath.errors import InputError
 from reasonpath.models.chat import Tokens
@@ -17,6 +27,10 @@ DEFAULT_CHAT = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_REASONING_TOKENS = 2048
+REASONING_STEPS = (DEFAULT_REASONING_TOKENS, 8192, 25_000)  # OpenAI advises the last
+LIMITS = ("max_tokens", "max_completion_tokens")
+_BATCH_DISCOUNT = 0.5
+_OUR_FIELDS = ("model", "messages", "input", "n", "stream", "logprobs", *LIMITS)
 
 
 class RoleSettings(Strict):
@@ -34,13 +48,29 @@ class RoleSettings(Strict):
     retries: int = Field(default=4, ge=0)
     input_price: float | None = Field(default=None, ge=0)  # per million tokens
     output_price: float | None = Field(default=None, ge=0)
-    reasoning_tokens: int | None = Field(
-        default=None, ge=0
-    )  # unset: allowed once the model reasons
+    reasoning_tokens: int | None = Field(default=None, ge=0)  # unset: grows as the model needs
+    extra_body: dict[str, JsonValue] = {}  # further fields of each request
+    batch: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.model, self.address))
+
+    @field_validator("extra_body")
+    @classmethod
+    def _check_extra_body(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if ours := [name for name in _OUR_FIELDS if name in fields]:
+            hint = " For a longer reply, set reasoning_tokens." if ours[0] in LIMITS else ""
+            raise InputError(f"extra_body cannot set {ours[0]}, which reasonpath sets.{hint}")
+        return _typed(fields)
 
     @model_validator(mode="after")
     def _check_endpoint(self) -> Self:
         if self.base_url is None:
+            if self.extra_body or self.batch:
+                name = "batch" if self.batch else "extra_body"
+                raise InputError(
+                    f"{name} is for an endpoint. Put base_url beside it, or remove it."
+                )
             return self
         if not _is_web_address(self.base_url.get_secret_value()):
             raise InputError(
@@ -67,6 +97,16 @@ class RoleSettings(Strict):
         return revision_of(str(self.model)) if self.embedded else None
 
     @property
+    def identity(self) -> tuple[str, ...]:
+        """What decides the results besides the model's name. Empty, it leaves keys as they were."""
+        return (json.dumps(self.extra_body, sort_keys=True),) if self.extra_body else ()
+
+    @property
+    def is_openai(self) -> bool:
+        host = f".{urlsplit(self.address or '').hostname}"
+        return host.endswith((".openai.com", ".openai.azure.com"))
+
+    @property
     def address(self) -> str | None:
         """`base_url` without its credentials and query: safe to log."""
         if self.base_url is None:
@@ -78,7 +118,10 @@ class RoleSettings(Strict):
         """NaN where a price is needed and not set."""
         if self.embedded:
             return 0.0
-        priced = [(tokens.input, self.input_price), (tokens.output, self.output_price)]
+        priced = [
+            (tokens.input - _BATCH_DISCOUNT * tokens.batch_input, self.input_price),
+            (tokens.output - _BATCH_DISCOUNT * tokens.batch_output, self.output_price),
+        ]
         return sum(n * (float("nan") if price is None else price) for n, price in priced if n) / 1e6
 
 
@@ -92,6 +135,8 @@ class ModelSettings(Strict):
     embedder: RoleSettings = RoleSettings()
     threads: int | None = Field(default=None, ge=1)
     device: Device | None = None  # unset: an NVIDIA or AMD GPU if there is one, else the CPU
+    concurrency: int | None = Field(default=None, ge=1, le=1000)  # these two are for every endpoint
+    batch: bool | None = None
     max_calls: int | None = Field(default=None, ge=0)
     max_cost: float | None = Field(default=None, ge=0)
 
@@ -122,6 +167,13 @@ class ModelSettings(Strict):
             raise InputError(*problems)
         return self
 
+    @model_validator(mode="after")
+    def _check_batch(self) -> Self:
+        blocks = (self.simulator, self.coder, self.verifier, self.readout)
+        if self.batch and all(block.embedded for block in blocks if block):
+            raise InputError("--batch is for an endpoint. Name one with --base-url and --model.")
+        return self
+
     def role(self, role: ChatRole) -> RoleSettings:
         """The block that serves `role`, with its model filled in."""
         coder = self.coder or self.simulator
@@ -132,7 +184,7 @@ class ModelSettings(Strict):
             "verifier": self.verifier or coder,
             "readout": self.readout or coder,
         }[role]
-        return block.model_copy(update={"model": block.model or DEFAULT_CHAT})
+        return self._completed(block, DEFAULT_CHAT)
 
     def embedder_for(self, language: str, model: str | None = None) -> RoleSettings:
         """The embedder's block; or, where a caller needs another model, that one, embedded."""
@@ -140,7 +192,23 @@ class ModelSettings(Strict):
             return RoleSettings(model=model)
         english = language.lower().replace("_", "-").split("-")[0] == "en"
         default = DEFAULT_EMBEDDER if english else DEFAULT_MULTILINGUAL_EMBEDDER
-        return self.embedder.model_copy(update={"model": self.embedder.model or default})
+        return self._completed(self.embedder, default)
+
+    def _completed(self, block: RoleSettings, default: str) -> RoleSettings:
+        shared = {} if block.embedded else {"concurrency": self.concurrency, "batch": self.batch}
+        given = {name: value for name, value in shared.items() if value is not None}
+        return block.model_copy(update={"model": block.model or default, **given})
+
+
+def _typed(value: Any) -> Any:
+    """A --config file leaves `false` and `0.90` as text, and no schema says what they are."""
+    if isinstance(value, dict):
+        return {name: _typed(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if isinstance(value, str) and re.fullmatch(r"true|false|-?(0|[1-9]\d*)\.\d+", value.lower()):
+        return json.loads(value.lower())
+    return value
 
 
 def _is_web_address(text: str) -> bool:

@@ -6,7 +6,6 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from reasonpath.models.chat import RawReply, Request, Tokens
 
 FORMAT = 1
 BUSY_SECONDS = 60.0
+BATCH_MARK = "batch"  # the first key in the body of a reply that came from a batch
 _APPLICATION_ID = int.from_bytes(b"rpth", "big")
 _KEYS_A_QUERY = 500
 
@@ -81,10 +81,11 @@ class ReplyStore:
 
     def replies(self, keys: Sequence[bytes]) -> dict[bytes, RawReply]:
         fields = (
-            "status, text, probabilities, dropped, input_tokens, output_tokens, reasoning_tokens"
+            "status, text, probabilities, dropped, input_tokens, output_tokens, reasoning_tokens, "
+            f"body LIKE '{{\"{BATCH_MARK}\"%'"
         )
         return {
-            key: RawReply(status, text, json.loads(shares), Tokens(*n), tuple(dropped.split()))
+            key: RawReply(status, text, json.loads(shares), _tokens(*n), tuple(dropped.split()))
             for key, status, text, shares, dropped, *n in self._select("replies", fields, keys)
         }
 
@@ -101,7 +102,8 @@ class ReplyStore:
                     (
                         *(key, model, prompts[0][0], prompts[1][0], reply.status, reply.text),
                         *(json.dumps(reply.probabilities), " ".join(reply.dropped)),
-                        *(*astuple(reply.tokens), reply.body),
+                        *(reply.tokens.input, reply.tokens.output, reply.tokens.reasoning),
+                        reply.body,
                     ),
                 )
 
@@ -142,6 +144,11 @@ class ReplyStore:
                     f"SELECT key, {fields} FROM {table} WHERE key IN ({marks})", some
                 )
         return rows
+
+
+def _tokens(prompt: int, output: int, reasoning: int, batched: int) -> Tokens:
+    tokens = Tokens(prompt, output, reasoning)
+    return tokens.batched() if batched else tokens
 
 
 def _open(path: Path) -> sqlite3.Connection:

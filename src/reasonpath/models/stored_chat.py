@@ -3,14 +3,16 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from reasonpath.errors import InputError
 from reasonpath.models import images
 from reasonpath.models.chat import Parser, RawReply, Reply, Request, Tokens
+from reasonpath.models.failing import FailureWatch
 from reasonpath.models.settings import RoleSettings
 from reasonpath.models.store import ReplyStore, key_of
+from reasonpath.models.thinking import without_thinking
 from reasonpath.models.usage import Account, Ledger, reasoning_allowance, request_tokens
 from reasonpath.progress import progress
 
@@ -33,6 +35,7 @@ class Run:
     seed: int
     dry: bool
     asked: set[bytes] = field(default_factory=set)
+    has_answers: bool = False  # some endpoint's reply has been usable
 
 
 class StoredChat:
@@ -45,7 +48,7 @@ class StoredChat:
         identity: tuple[str, ...] = (),
     ) -> None:
         """`identity` is what decides the replies, besides the model's name and the request."""
-        self._identity = identity
+        self._identity = (*identity, *block.identity)
         self.name = str(block.model)
         self.embedded = block.embedded
         self._run, self._role, self._block, self._backend = run, role, block, backend
@@ -67,7 +70,12 @@ class StoredChat:
         elif requests:
             pairs = zip(keys, requests, strict=True)
             self._run.store.add_about((who, key) for key, asked in pairs for who in asked.about)
-            raw |= self._ask(missing, places, account, label or self._role)
+            usable = account.replies > account.failed or any(
+                _parsed(distinct[key], reply, parse).status == "ok" for key, reply in raw.items()
+            )
+            watch = FailureWatch(self._block, label or self._role, usable, self._run.has_answers)
+            asked = {key: missing[place] for key, place in places.items() if place in missing}
+            raw |= self._ask(asked, places, parse, account, watch)
         replies = [
             _parsed(request, raw.get(key, RawReply("error")), parse)
             for key, request in zip(keys, requests, strict=True)
@@ -111,6 +119,8 @@ class StoredChat:
     def _plan(self, requests: Mapping[bytes, Request], account: Account) -> None:
         for key in requests.keys() - self._run.asked:
             span = request_tokens(requests[key], reasoning_allowance(self._block))
+            if self._block.batch:
+                span = (span[0].batched(), span[1].batched())
             account.plan(*((Tokens(), Tokens()) if self._block.backend == "function" else span))
             self._run.asked.add(key)
 
@@ -118,26 +128,32 @@ class StoredChat:
         self,
         requests: Mapping[bytes, Request],
         places: Mapping[bytes, bytes],
+        parse: Parser | None,
         account: Account,
-        label: str,
+        watch: FailureWatch,
     ) -> dict[bytes, RawReply]:
         """The back end gets the plain keys, which seed its draws: a pin does not change them."""
         arrived: dict[bytes, RawReply] = {}
         if not requests:
             return arrived
         backend = self._backend()
-        with progress(len(requests), label) as bar:
+        with progress(len(requests), watch.label) as bar:
 
-            def deliver(replies: Mapping[bytes, RawReply]) -> None:
-                replies = {places[key]: reply for key, reply in replies.items()}
-                rows = [(key, requests[key], reply) for key, reply in replies.items()]
+            def keep(replies: Mapping[bytes, RawReply]) -> None:
+                rows = [(places[key], requests[key], reply) for key, reply in replies.items()]
                 self._run.store.add_replies(self.name, rows)
-                self._run.asked.update(replies)
-                arrived.update(replies)
-                bar.update(len(replies))
+                arrived.update({place: reply for place, _, reply in rows})
+                self._run.asked.update(place for place, _, _ in rows)
+                bar.update(len(rows))
 
-            asked = {key: requests[place] for key, place in places.items() if place in requests}
-            backend.run(asked, account, deliver)
+            def keep_and_watch(replies: Mapping[bytes, RawReply]) -> None:
+                keep(replies)
+                watch.see(replies, lambda key: _parsed(requests[key], replies[key], parse).status)
+
+            if self._block.backend == "endpoint":
+                watch.ask(requests, lambda some: backend.run(some, account, keep_and_watch))
+            else:
+                backend.run(requests, account, keep)
         return arrived
 
     def _tally(
@@ -150,6 +166,7 @@ class StoredChat:
         failures = Counter(statuses[key] for key in raw if statuses[key] != "ok")
         account.replies += len(raw)
         account.failed += failures.total()
+        self._run.has_answers |= self._block.backend == "endpoint" and len(raw) > failures.total()
         for reply in raw.values():
             account.total += reply.tokens
             account.dropped.update(reply.dropped)
@@ -168,6 +185,9 @@ class StoredChat:
 
 
 def _parsed(request: Request, raw: RawReply, parse: Parser | None) -> Reply:
+    # Not only as it arrives: the store may hold thinking from an earlier version.
+    if raw.status == "ok" and (text := without_thinking(raw.text)) != raw.text:
+        raw = replace(raw, text=text) if text else RawReply("empty")
     if raw.status != "ok" or parse is None:
         return Reply(raw.status, raw.text, None, raw.probabilities)
     try:

@@ -45,7 +45,7 @@ class StoredEncoder:
         return len(self._run.store.encodings(list(keys.values()))) < len(keys)
 
     def _keys(self, inputs: Sequence[Input]) -> dict[Input, bytes]:
-        source = (self._role, self._block.backend, self.name)
+        source = (self._role, self._block.backend, self.name, *self._block.identity)
         plain = {item: key_of(*source, *item) for item in dict.fromkeys(inputs)}
         places = self._run.store.places("encodings", list(plain.values()), self._block.revision)
         return {item: places[key] for item, key in plain.items()}

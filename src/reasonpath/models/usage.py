@@ -12,6 +12,7 @@ from reasonpath.models.settings import DEFAULT_REASONING_TOKENS, RoleSettings
 
 RESUME = "Replies so far are stored, and the same command resumes the run."
 _IMAGE_TOKENS = (85, 2500)  # providers scale an image down to about this range
+_OVERRUN_MARGIN = 2
 _NAMES = dict.fromkeys(["role", "label", "model", "backend"], "str")
 _TOKENS = ["input_tokens", "output_tokens", "reasoning_tokens"]
 _USAGE = {
@@ -97,6 +98,15 @@ class Account:
         ]
 
 
+@dataclass(frozen=True)
+class Hold:
+    """What is set aside for a call in flight."""
+
+    account: Account
+    estimate: float
+    amount: float
+
+
 class Ledger:
     """Every account of a run, and the caps that they share."""
 
@@ -104,7 +114,8 @@ class Ledger:
         self._max_calls = math.inf if max_calls is None else max_calls
         self._max_cost = math.inf if max_cost is None else max_cost
         self._accounts: dict[tuple[str, str, str, str], Account] = {}
-        self._in_flight: list[float] = []
+        self._in_flight, self._held = 0, 0.0
+        self._overruns: dict[str | None, float] = {}  # by model: its dearest call above estimate
         self.calls = 0
         self._cost = 0.0
 
@@ -116,35 +127,51 @@ class Ledger:
     def calls_left(self) -> float:
         return self._max_calls - self.calls
 
+    @property
+    def caps_cost(self) -> bool:
+        return self._max_cost < math.inf
+
     def call_cap(self) -> RunStopped:
         return RunStopped(f"Stopped at the cap of {self._max_calls} calls (max_calls). {RESUME}")
 
-    def begin(self, account: Account, worst: Tokens) -> bool:
-        """Count a call and set its worst cost aside. False: ask again when another has ended."""
+    def begin(self, account: Account, worst: Tokens) -> Hold | None:
+        """Count a call and set its worst cost aside. None: ask again when another has ended."""
         if self.calls_left < 1:
             raise self.call_cap()
-        cost = account.block.cost(worst)
-        if cost and self._cost + sum(self._in_flight) + cost > self._max_cost:
+        estimate = _known(account.block.cost(worst))
+        cost = max(estimate, _OVERRUN_MARGIN * self._overruns.get(account.block.model, 0))
+        if cost and self._cost + self._held + cost > self._max_cost:
             if self._in_flight:
-                return False
+                return None
             raise RunStopped(
                 f"Stopped at a cost of {self._cost:.4g}: the next call could cost {cost:.2g}, "
                 f"and the cap is {self._max_cost:g} (max_cost). {RESUME}"
             )
-        self._in_flight.append(_known(cost))
+        self._in_flight, self._held = self._in_flight + 1, self._held + cost
         self.calls += 1
         account.calls += 1
-        return True
+        return Hold(account, estimate, cost)
 
-    def end(self, account: Account, worst: Tokens, spent: Tokens) -> None:
-        self._in_flight.remove(_known(account.block.cost(worst)))
-        self._cost += _known(account.block.cost(spent))
+    def end(self, hold: Hold, spent: Tokens) -> None:
+        self._in_flight -= 1
+        self._held = self._held - hold.amount if self._in_flight else 0.0
+        model, cost = hold.account.block.model, self.charge(hold.account, spent)
+        if cost > hold.estimate:  # A server may bill thinking that no limit covers.
+            self._overruns[model] = max(cost, self._overruns.get(model, 0))
+
+    def charge(self, account: Account, spent: Tokens) -> float:
+        cost = _known(account.block.cost(spent))
+        self._cost += cost
         account.spent += spent
+        return cost
 
     def count(self, account: Account, spent: Tokens) -> None:
         """A call on this machine, which costs nothing."""
-        self.begin(account, spent)
-        self.end(account, spent, spent)
+        if self.calls_left < 1:
+            raise self.call_cap()
+        self.calls += 1
+        account.calls += 1
+        account.spent += spent
 
     def usage(self) -> pd.DataFrame:
         rows = [[*name, *account.usage()] for name, account in self._accounts.items()]

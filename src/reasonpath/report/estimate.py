@@ -16,7 +16,8 @@ def estimate_text(estimate: pd.DataFrame) -> str:
     ]
     lines.append(
         f"The high figures allow for {totals['reasoning_tokens']:,.0f} reasoning tokens "
-        "(models.ROLE.reasoning_tokens). Retries are not counted."
+        "(models.ROLE.reasoning_tokens); unless that is set, a model that thinks for longer is "
+        "given more. Retries are not counted."
     )
     if (estimate["role"] == "verifier").any():
         lines.append("Until the coder has answered, every row is counted as needing the verifier.")

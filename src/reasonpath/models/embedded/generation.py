@@ -15,6 +15,7 @@ from reasonpath.models.embedded import writers
 from reasonpath.models.embedded.loading import Hardware, load
 from reasonpath.models.embedded.rows import SHARED_FAMILIES, SeparateRows, SharedRows
 from reasonpath.models.stored_chat import Deliver
+from reasonpath.models.thinking import closing_mark
 from reasonpath.models.usage import Account, Ledger
 
 _MOST_ROWS = 72
@@ -79,16 +80,19 @@ class EmbeddedChat:
     def _prompt(self, system: str, user: str) -> list[int]:
         turns = [{"role": "system", "content": system}] if system else []
         try:
-            return self._tokenizer.apply_chat_template(
+            text = self._tokenizer.apply_chat_template(
                 [*turns, {"role": "user", "content": user}],
                 add_generation_prompt=True,
                 enable_thinking=False,
-                return_dict=False,
+                tokenize=False,
             )
         except TemplateError:
             if not system:
                 raise
             return self._prompt("", f"{system}\n\n{user}")  # Some templates have no system turn.
+        if mark := closing_mark(text):  # Some always open the thinking.
+            text += f"\n{mark}\n\n"
+        return self._tokenizer.encode(text, add_special_tokens=False)
 
     def _batches(self, jobs: list[_Job]) -> Iterator[list[_Job]]:
         batch: list[_Job] = []

@@ -29,7 +29,8 @@ class EndpointEmbedder:
 
     async def _embed(self, texts: list[str], account: Account) -> tuple[np.ndarray, list[int]]:
         # The API refuses an empty string.
-        body = {"model": self._transport.block.model, "input": [text or " " for text in texts]}
+        block = self._transport.block
+        body = {"model": block.model, "input": [text or " " for text in texts], **block.extra_body}
         worst = Tokens(sum(text_tokens(text)[1] + 2 for text in texts))
 
         async def attempt() -> tuple[np.ndarray, list[int]]:
