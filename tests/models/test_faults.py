@@ -147,8 +147,17 @@ def test_work_whose_replies_all_fail_stops_early_with_the_cause(ask, response, c
     assert len(server.calls) <= 20 and "Private" not in str(stopped.value)
 
 
+def test_large_work_that_fails_whole_stops_a_run_that_has_other_replies(store):
+    with Endpoint() as server, Models(server.settings(concurrency=1), store, 0) as models:
+        chat = models.chat("simulator")
+        chat.complete([Request("", "Hello")], label="prose")
+        chat.complete([Request("", f"few {n}") for n in range(5)], as_json, "few")
+        with pytest.raises(RunStopped, match="all 16 replies for many failed"):
+            chat.complete([Request("", f"many {n}") for n in range(500)], as_json, "many")
+
+
 def test_a_verifier_may_refuse_all_that_the_coder_refused(store):
-    hard = [Request("", f"hard {n}") for n in range(20)]
+    hard = [Request("", f"hard {n}") for n in range(50)]
     with (
         Endpoint(lambda c: error(403, "Flagged.") if "hard" in c.user else "OK") as server,
         Models(server.settings(), store, 0) as models,

@@ -1,5 +1,6 @@
 """Stopping work of which no reply can be used, before the rest of it is paid for."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -15,8 +16,8 @@ Send = Callable[[Mapping[bytes, Request]], None]
 
 FAILURES_BEFORE_TRIAL = 4
 TRIAL_SIZE = 12
-_PROOF = 8  # failures that condemn one piece of work
-_PROOF_AT_START = 3  # the same, while the run has no usable reply at all
+_FEWEST = 3  # failures that can stop a run with no usable reply at all
+_LARGE = 50  # requests; once a run has usable replies, smaller work may fail whole
 _CAUSES = {
     "cut_off": "they reach the token limit. If the model thinks, raise reasoning_tokens, or lower "
     "its effort with extra_body. If not, raise simulation.max_tokens or choose another model",
@@ -46,17 +47,20 @@ class FailureWatch:
     def ask(self, requests: Mapping[bytes, Request], send: Send) -> None:
         """`send` must pass each reply to `see`."""
         self._waiting = dict(requests)
-        try:
+        with contextlib.suppress(_Suspect):
             send(requests)
-        except _Suspect:
+        self._on_trial = True
+        if self._waiting and not self._usable:
             # Neighbours share a concept, which may be the only one that fails.
-            self._on_trial = True
-            if self._waiting and not self._usable:
-                send(spread(self._waiting, TRIAL_SIZE))
-            self._stop_if_hopeless()
-            if self._waiting:
-                send(dict(self._waiting))
-        self._stop_if_hopeless()
+            send(spread(self._waiting, TRIAL_SIZE))
+        if self._hopeless(len(requests)):
+            raise RunStopped(
+                f"Stopped calling {self._block.model} at {self._block.address}: all "
+                f"{len(self._failed)} replies for {self.label} failed, since {self._cause()}. "
+                f"{RESUME}"
+            )
+        if self._waiting:
+            send(dict(self._waiting))
 
     def see(self, replies: Mapping[bytes, RawReply], status: Callable[[bytes], Status]) -> None:
         """`status` is what the caller's parser makes of a reply."""
@@ -69,18 +73,13 @@ class FailureWatch:
         if len(self._failed) >= FAILURES_BEFORE_TRIAL and self._waiting and not self._on_trial:
             raise _Suspect
 
-    def _stop_if_hopeless(self) -> None:
+    def _hopeless(self, size: int) -> bool:
+        if self._usable:
+            return False
+        if not self._run_has_answers:
+            return size >= _FEWEST
         # A verifier is given the very texts that a filter has already refused.
-        refusals = sum(reply.status == "refused" for reply in self._failed)
-        proven = len(self._failed) - refusals >= _PROOF or (
-            len(self._failed) >= _PROOF_AT_START and not self._run_has_answers
-        )
-        if proven and not self._usable:
-            raise RunStopped(
-                f"Stopped calling {self._block.model} at {self._block.address}: all "
-                f"{len(self._failed)} replies for {self.label} failed, since {self._cause()}. "
-                f"{RESUME}"
-            )
+        return size >= _LARGE and any(reply.status != "refused" for reply in self._failed)
 
     def _cause(self) -> str:
         ((status, _),) = Counter(reply.status for reply in self._failed).most_common(1)

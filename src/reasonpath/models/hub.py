@@ -75,9 +75,12 @@ class Models:
         block = FunctionSettings(model=name)
         return StoredChat(self._run, "simulator", block, backend, (identity,))
 
-    def embedder(self, language: str = "en", model: str | None = None) -> Embedder:
+    def embedder(
+        self, language: str = "en", model: str | None = None, rough: bool = False
+    ) -> Embedder:
+        """`rough` allows 16 bits: faster, and too coarse for small differences between cosines."""
         block = self.settings.embedder_for(language, model)
-        return self._encoder("embedder", block)
+        return self._encoder("rough embedder" if rough and block.embedded else "embedder", block)
 
     def entailment(self, model: str) -> Entailment:
         return self._encoder("entailment", RoleSettings(model=model))

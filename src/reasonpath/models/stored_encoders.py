@@ -101,5 +101,5 @@ class StoredEncoder:
         return dict.fromkeys(keys.values(), (neutral, 0))
 
     def _width(self) -> int:
-        known = self._role == "embedder" and self._run.store.path.exists()
+        known = self._role != "entailment" and self._run.store.path.exists()
         return (self._run.store.width(self.name) if known else None) or 3

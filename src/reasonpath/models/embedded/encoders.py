@@ -38,10 +38,10 @@ class EmbeddedEncoder:
             deliver(task, vectors, tokens)
 
     def encode(self, inputs: Sequence[Input]) -> tuple[np.ndarray, list[int]]:
-        embedding = self.role == "embedder"
+        embedding = self.role != "entailment"
         auto_class = "AutoModel" if embedding else "AutoModelForSequenceClassification"
         # Similarity ratings rest on small differences between cosines: keep 32 bits for them.
-        model, tokenizer = load(self.name, auto_class, self.hardware, half=not embedding)
+        model, tokenizer = load(self.name, auto_class, self.hardware, half=self.role != "embedder")
         longest = _sentence_setup(self.name)[1] if embedding else _LONGEST
         with exclusive:
             tokens = tokenizer(

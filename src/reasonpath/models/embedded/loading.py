@@ -16,7 +16,7 @@ from reasonpath.models.revisions import repository_of, revision_of
 
 logger = logging.getLogger(__name__)
 
-_loaded: dict[tuple[str, str], tuple[Any, Any]] = {}
+_loaded: dict[tuple[str, str, bool], tuple[Any, Any]] = {}
 # A Dask worker runs tasks on several threads, and neither loading nor a tokenizer allows that.
 exclusive = threading.RLock()
 
@@ -44,9 +44,9 @@ def load(name: str, auto_class: str, hardware: Hardware, half: bool) -> tuple[An
     if hardware.threads:
         torch.set_num_threads(hardware.threads)
     with exclusive:
-        if (name, auto_class) not in _loaded:
-            _loaded[name, auto_class] = _from_pretrained(name, auto_class, hardware, half)
-        return _loaded[name, auto_class]
+        if (name, auto_class, half) not in _loaded:
+            _loaded[name, auto_class, half] = _from_pretrained(name, auto_class, hardware, half)
+        return _loaded[name, auto_class, half]
 
 
 def unload() -> None:
