@@ -99,7 +99,7 @@ def coverage(
 def blind_to_segments(people: int, studies: int) -> pd.DataFrame:
     """A simulator that gives each concept's true overall mean for every segment."""
     rng, rows = rng_for(0, "blind", people), []
-    population = divisive(rng)
+    population = divisive(rng_for(0, "divisive"))
     truth = population.truth()
     blind = np.broadcast_to(truth[:, :1], truth.shape)
     for _ in range(studies):
@@ -112,6 +112,22 @@ def blind_to_segments(people: int, studies: int) -> pd.DataFrame:
             rows.append((rule.name, lost, estimate, low > 0, low <= lost <= high))
     table = pd.DataFrame(rows, columns=["rule", "truth", "estimate", "clear", "covered"])
     return table.groupby("rule").mean()
+
+
+def false_alarms(people: int, studies: int) -> pd.DataFrame:
+    """How often the interval misses for the truly best concept, and for the study's own choice."""
+    rng, rows = rng_for(0, "alarms", people), []
+    for _ in range(studies):
+        population = at_random(6, 5, rng)
+        truth, means = population.truth(), population.study(people, rng)
+        noise = sampling_noise(means, rng)
+        for rule in map(Rule, RULES):
+            lost, missed = rule.scores(truth).max() - rule.scores(truth), []
+            for choice in (rule.choose(truth), rule.choose(means.values)):
+                _, low, high = regret(rule, means, choice, noise)
+                missed.append(not low - 1e-9 <= lost[choice].mean() <= high + 1e-9)
+            rows.append((rule.name, *missed))
+    return pd.DataFrame(rows, columns=["rule", "truly best", "people's own"]).groupby("rule").mean()
 
 
 def main(studies: int = 1000) -> None:
@@ -132,6 +148,7 @@ def main(studies: int = 1000) -> None:
     print("Coverage of 90% intervals, in percent", (100 * pd.DataFrame(found).T).round(1), sep="\n")
     for people in (94, 300):
         print(f"\nBlind to segments, {people} people", blind_to_segments(people, studies), sep="\n")
+        print(f"\nIntervals that miss, {people} people", false_alarms(people, studies), sep="\n")
 
 
 if __name__ == "__main__":
