@@ -106,6 +106,19 @@ def test_column_roles_are_read_in_any_letter_case():
     assert list(standard_names(table)) == ["human", "cluster", "label:GPT", "group:Age", "Textual"]
 
 
+def test_two_columns_with_one_role_are_refused():
+    for names in (["Human", "human"], ["human (1)", "human (2)"]):
+        with pytest.raises(InputError, match="have the same role"):
+            standard_names(pd.DataFrame(columns=[*names, "label:a"]))
+
+
+def test_a_second_header_row_is_not_read_as_labels():
+    table = copied()
+    table.loc[table.index[0], ["human", "label:copy"]] = "one of three"
+    with pytest.raises(InputError, match="looks like a row of units"):
+        run(table)
+
+
 def test_splits_of_each_kind_of_column():
     assert list(splits(pd.Series(["a", "b", "a"]))) == ["b"]
     assert list(splits(pd.Series(np.arange(11.0)))) == ["over 5"]

@@ -102,6 +102,7 @@ def test_a_larger_table_is_drawn_evenly_under_its_own_names():
     ("table", "message"),
     [
         (POSTS.drop(columns="text"), "no column text"),
+        (POSTS.assign(Text="other words"), "text and Text could each be"),
         (POSTS.assign(text=""), "column text is empty"),
         (POSTS[POSTS["category"] != "joy"], "no post has the category joy"),
         (POSTS.groupby("category").head(2), "smallest category has 2"),

@@ -1,6 +1,7 @@
 import contextlib
 import csv
 import io
+import tracemalloc
 
 import numpy as np
 import openpyxl
@@ -58,6 +59,8 @@ SAVED_AS = {
     "footer": as_csv() + "\nSource: a survey platform\n",
     "totals": as_csv() + "Total,,191,,,19,19,\n",
     "repeated header": as_csv().replace("\n9,A", "\n" + ",".join(CLEAN.columns) + "\n9,A"),
+    "repeated header in capitals": as_csv() + ",".join(CLEAN.columns).upper() + "\n",
+    "far-off commas": as_csv() + "\n" * 1000 + "," * 16_000 + "\n",
     "fenced": "```csv\n" + as_csv() + "```\n",
     "invisible": as_csv().replace("I trust it", "\x1b[32mI\xa0trust\0 it\u200b"),
     "decomposed": as_csv().replace("é", "e\u0301"),
@@ -148,6 +151,32 @@ def test_workbook(tmp_path):
     assert "several sheets" in refusal(read_table, path)
     assert "cell C3: a formula has no stored result" in refusal(read_table, path, sheet="data")
     assert_clean(read_table(path, sheet="Data Copy"))
+
+
+@pytest.mark.parametrize(("value", "rows"), [(None, 6), (" ", 6), ("x", 7)])
+def test_a_far_off_cell_costs_a_workbook_nothing(tmp_path, value, rows):
+    book = openpyxl.Workbook()
+    for row in (CLEAN.columns, *CLEAN.to_numpy()):
+        book.active.append(list(row))
+    book.active.cell(50_000, 16_000, value).number_format = "0.00"
+    book.save(tmp_path / "a.xlsx")
+    tracemalloc.start()
+    frame = read_table(tmp_path / "a.xlsx")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_clean(frame.iloc[:6, :8])
+    assert len(frame) == rows
+    assert peak < 20e6
+
+
+def test_what_a_table_skips_is_said(read, caplog):
+    assert_clean(read(with_rows_under_header(["", "", "(years)", "", "", "-", "[1-5]", ""])))
+    assert "skipped row 2, which holds units" in caplog.text
+
+
+def test_windows_text_is_named_as_a_guess(read, caplog):
+    assert read("id,why\n1,café\n".encode("cp1252"))["why"].tolist() == ["café"]
+    assert "read as Windows-1252, which gives the characters é" in caplog.text
 
 
 def test_parquet(tmp_path):

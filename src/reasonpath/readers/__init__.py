@@ -1,6 +1,7 @@
 """Tables as people save them, read as text with nothing guessed away."""
 
 import gzip
+import logging
 import zlib
 from collections.abc import Collection
 from pathlib import Path
@@ -15,6 +16,8 @@ from reasonpath.readers.workbook import read_workbook
 
 __all__ = ["FileOptions", "Table", "load_table", "read_table"]
 
+logger = logging.getLogger(__name__)
+
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",
     b"%PDF": "a PDF. Export the answers as CSV or .xlsx",
@@ -27,9 +30,12 @@ def read_table(
     """Any supported table as trimmed strings, "" where blank, indexed by row number in the file.
 
     `expect` names columns that help to find the header row and the sheet. The options are those
-    of `FileOptions`, such as `sheet`.
+    of `FileOptions`, such as `sheet`. What was skipped or assumed is logged as a warning.
     """
-    return load_table(Path(path), FileOptions.model_validate(options), expect).frame
+    table = load_table(Path(path), FileOptions.model_validate(options), expect)
+    for note in table.notes:
+        logger.warning("Warning: %s", note)
+    return table.frame
 
 
 def load_table(

@@ -10,12 +10,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from reasonpath.errors import InputError
 from reasonpath.readers.encoding import decode
+from reasonpath.readers.grid import Grid, grid_of
 from reasonpath.readers.headers import table_from_grid
-from reasonpath.readers.table import FileOptions, Table, grid_of
+from reasonpath.readers.table import FileOptions, Table
 
 _SEPARATORS = ",;\t|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[ \t]*(\r\n|\n|\r)', re.IGNORECASE)
@@ -54,7 +53,7 @@ def _likeliest_separator(text: str) -> str:
     return max(_SEPARATORS, key=regularity)
 
 
-def _grid(name: str, text: str, separator: str) -> pd.DataFrame:
+def _grid(name: str, text: str, separator: str) -> Grid:
     try:
         return grid_of(name, _strict_rows(name, text, separator))
     except _BadQuote as problem:

@@ -7,20 +7,24 @@ from collections.abc import Collection
 import pandas as pd
 
 from reasonpath.errors import InputError
+from reasonpath.readers.grid import Grid
 from reasonpath.readers.table import FileOptions, Table, fold, trimmed
 
 HEADER_SEARCH_ROWS = 40
-_IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
+_IMPORT_ID = re.compile(r"""\{\s*["']ImportId["'](?:\s*:\s*["']([^"']*))?""")
 _PLAIN_ANSWER = {"response", "open-ended response"}
 _SUMMARY = re.compile(r"(grand )?totals?|sum|average|mean", re.IGNORECASE)
+_UNIT = re.compile(
+    r"|[-–—%$€£¥₹#]+|[(\[].{0,30}[)\]]|0/1|y(es)?/no?|units?:?|years?|yrs|points?|count|percent"
+    r"|sec(ond)?s?|min(ute)?s|hours|days|[kmc]?[gml]|ms|usd|eur|gbp|inr",
+    re.IGNORECASE,
+)
 
 Row = list[str]
 
 
-def table_from_grid(
-    name: str, grid: pd.DataFrame, options: FileOptions, expect: Collection[str]
-) -> Table:
-    cells = pd.DataFrame({column: trimmed(grid[column]) for column in grid}, index=grid.index)
+def table_from_grid(name: str, grid: Grid, options: FileOptions, expect: Collection[str]) -> Table:
+    cells = pd.DataFrame({place: trimmed(column) for place, column in grid.cells.items()})
     cells = cells[(cells != "").any(axis=1)]
     if options.header_row:
         cells = cells.loc[options.header_row :]
@@ -29,18 +33,22 @@ def table_from_grid(
     start = 0 if options.header_row else _header_position(cells, expect)
     top = [list(row) for row in cells.iloc[start : start + 3].to_numpy()]
     names, questions, depth = _header(top)
-    body = cells.iloc[start + depth :]
-    body = body[~_repeats(body, top[0])]
     notes = [f"{name}: skipped {start} row(s) above the header."] if start else []
-    body = _without_footer(name, body, notes)
-    present = grid.notna().sum(axis=1)
-    width = max(int(present[cells.index[start]]), _extent(names))
-    _check_widths(name, body, width, present[body.index], _extent(names), notes)
-    keep = [n for n in range(width) if names[n] or (body.iloc[:, n] != "").any()]
-    final = distinct_names([names[n] or f"column {n + 1}" for n in keep])
-    asked = {column: questions[n] for column, n in zip(final, keep, strict=True) if questions[n]}
-    frame = body.iloc[:, keep].set_axis(final, axis=1)
-    return Table(name, frame, asked, notes=notes, decimal=options.decimal)
+    body = cells.iloc[start + depth :]
+    body = _without_footer(name, _without_units(name, body[~_repeats(body, top[0])], notes), notes)
+    named = int(cells.columns[_extent(names) - 1]) + 1
+    width = max(int(grid.lengths[cells.index[start]]), named)
+    _check_widths(name, body, width, grid.lengths[body.index], named, notes)
+    keep = [n for n in range(len(names)) if names[n] or (body.iloc[:, n] != "").any()]
+    final = distinct_names([names[n] or f"column {cells.columns[n] + 1}" for n in keep])
+    places = dict(zip(final, keep, strict=True))
+    table = Table(name, body.iloc[:, keep].set_axis(final, axis=1), notes=notes)
+    table.decimal = options.decimal
+    table.questions = {column: questions[n] for column, n in places.items() if questions[n]}
+    table.import_ids = _import_ids(top[depth - 1], places)
+    if (texts := grid.text_numbers) is not None:
+        table.text_numbers = {one: texts.get(cells.columns[n], set()) for one, n in places.items()}
+    return table
 
 
 def names_found(row: Collection[str], expect: Collection[str]) -> int:
@@ -99,6 +107,11 @@ def _header(top: list[Row]) -> tuple[Row, Row, int]:
     return first, none, 1
 
 
+def _import_ids(row: Row, places: dict[str, int]) -> dict[str, str]:
+    found = {column: _IMPORT_ID.match(row[n]) for column, n in places.items()}
+    return {column: one[1] for column, one in found.items() if one and one[1]}
+
+
 def _is_qualtrics_wording(first: Row, second: Row) -> bool:
     below = {fold(name): fold(cell) for name, cell in zip(first, second, strict=True)}
     if below.get("responseid", "").replace(" ", "") == "responseid":
@@ -128,12 +141,21 @@ def _surveymonkey_names(first: Row, second: Row) -> Row:
 
 
 def _repeats(body: pd.DataFrame, header: Row) -> pd.Series:
-    """Copies of the header, as pasting two exports together leaves."""
+    """Copies of the header, in any letter case, as pasting two exports together leaves."""
     same = pd.Series(_extent(header) > 1, index=body.index)
     for column, name in zip(body.columns, header, strict=True):
         if same.any():
-            same &= body[column] == name
+            same &= body[column].str.lower() == name.lower()
     return same
+
+
+def _without_units(name: str, body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Drop a first row that holds only units, dashes or remarks in brackets, as no other does."""
+    units = [all(map(_UNIT.fullmatch, row)) for row in body.head(HEADER_SEARCH_ROWS).to_numpy()]
+    if body.shape[1] < 2 or len(units) < 2 or not units[0] or any(units[1:]):
+        return body
+    notes.append(f"{name}: skipped row {body.index[0]}, which holds units and no answers.")
+    return body.iloc[1:]
 
 
 def _without_footer(name: str, body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -153,7 +175,7 @@ def _without_footer(name: str, body: pd.DataFrame, notes: list[str]) -> pd.DataF
 def _check_widths(
     name: str, body: pd.DataFrame, width: int, present: pd.Series, named: int, notes: list[str]
 ) -> None:
-    spilled = body.index[(body.iloc[:, width:] != "").any(axis=1)]
+    spilled = body.index[(body.loc[:, width:] != "").any(axis=1)]
     if len(spilled):
         raise InputError(
             f"{name}, row {spilled[0]}: more values than the header has names ({width}). "

@@ -1,10 +1,10 @@
 """What every reader returns, and the limits that they share."""
 
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 from pydantic import Field
@@ -16,12 +16,13 @@ from reasonpath.yamlio import did_you_mean
 MAX_BYTES = 500_000_000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 16_384
-_CHUNK_ROWS = 20_000
+MAX_VALUES = 250_000_000
 _INVISIBLE = {
     "\r\n?|[\x0b\x0c]": "\n",
     "[\xa0\u2009\u202f]": " ",
     "\x1b\\[[0-9;]*m|[\x01-\x08\x0e-\x1f\x7f\u200b\ufeff]": "",  # colour codes and controls
 }
+_MARKED = re.compile(r"[.,]\d")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
@@ -44,6 +45,10 @@ class Table:
     notes: list[str] = field(default_factory=list)
     decimal: str | None = None
     semicolons: bool = False  # then 1.234 may well be a thousand and more
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and code
+    import_ids: dict[str, str] = field(default_factory=dict)  # Qualtrics' own names for columns
+    # In a format that has real numbers: each column's numbers that are stored as text.
+    text_numbers: dict[str, set[str]] | None = None
 
     def find(self, name: str) -> str | None:
         """The column of that name, whatever its letter case and spacing."""
@@ -101,19 +106,19 @@ def trimmed(values: pd.Series) -> pd.Series:
     return text.take(positions).set_axis(values.index)
 
 
+def numbers_in_text(texts: Iterable[str]) -> set[str]:
+    """Those whose point or comma could be a decimal mark or a thousands separator."""
+    marked = [text for text in texts if len(text) <= 40 and _MARKED.search(text)]
+    return set(trimmed(pd.Series(marked, dtype="str")))
+
+
 def check_size(name: str, rows: int, columns: int) -> None:
-    for count, limit, unit in ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns")):
+    for count, limit, unit in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_VALUES, "values (rows times columns)"),
+    ):
         if count > limit:
-            raise InputError(f"{name} is over the limit of {limit:,} {unit}. Keep fewer {unit}.")
-
-
-def grid_of(name: str, rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
-    """Rows of any length as one frame, numbered from 1, missing past the end of a short row."""
-    chunks, count, remaining = [], 0, iter(rows)
-    while chunk := list(islice(remaining, _CHUNK_ROWS)):
-        count += len(chunk)
-        check_size(name, count, max(map(len, chunk)))
-        columns = (pd.array(column, dtype="str") for column in zip_longest(*chunk))
-        chunks.append(pd.DataFrame(dict(enumerate(columns)), index=range(len(chunk))))
-    grid = pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame()
-    return grid.set_axis(pd.RangeIndex(1, len(grid) + 1))
+            raise InputError(
+                f"{name} is over the limit of {limit:,} {unit}. Keep fewer rows or columns."
+            )

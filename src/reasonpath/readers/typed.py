@@ -9,7 +9,7 @@ import pandas as pd
 from reasonpath.columns import MULTI_SELECT_SEPARATOR
 from reasonpath.errors import InputError
 from reasonpath.readers.headers import distinct_names
-from reasonpath.readers.table import FileOptions, Table, check_size, trimmed
+from reasonpath.readers.table import FileOptions, Table, check_size, numbers_in_text, trimmed
 
 
 def read_parquet(path: Path, options: FileOptions) -> Table:
@@ -23,7 +23,7 @@ def read_parquet(path: Path, options: FileOptions) -> Table:
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{path} is a damaged Parquet file ({error}). Write it again.") from None
     data = data.reset_index(drop=not any(data.index.names))
-    return _without_empty_rows(Table(str(path), _as_text(data), decimal=options.decimal))
+    return _without_empty_rows(_table(path, data, options))
 
 
 def read_statistical(path: Path, options: FileOptions, program: str) -> Table:
@@ -39,15 +39,26 @@ def read_statistical(path: Path, options: FileOptions, program: str) -> Table:
         raise InputError(
             f"{path} cannot be read as a {program} file ({error}). Save it again, or as CSV."
         ) from None
-    questions = {name: text for name, text in about.column_names_to_labels.items() if text}
-    table = Table(str(path), _as_text(data), questions, decimal=options.decimal)
+    table = _table(path, data, options)
+    table.questions = {name: text for name, text in about.column_names_to_labels.items() if text}
     for column, labels in about.variable_value_labels.items():
         codes = table.frame[column]
-        wording = {"": ""} | {_text(code): label.strip() for code, label in labels.items()}
+        table.value_labels[column] = {_text(code): label.strip() for code, label in labels.items()}
+        wording = {"": ""} | table.value_labels[column]
         if codes.isin(wording).all():
             table.codes[column] = codes
             table.frame[column] = codes.map(wording).astype("str")
     return _without_empty_rows(table)
+
+
+def _table(path: Path, data: pd.DataFrame, options: FileOptions) -> Table:
+    frame = _as_text(data)
+    text_numbers = {
+        name: numbers_in_text(frame[name].unique())
+        for name, (_, values) in zip(frame, data.items(), strict=True)
+        if pd.api.types.infer_dtype(values) in ("string", "categorical", "bytes", "mixed")
+    }
+    return Table(str(path), frame, decimal=options.decimal, text_numbers=text_numbers)
 
 
 def _as_text(data: pd.DataFrame) -> pd.DataFrame:

@@ -4,14 +4,16 @@ import datetime
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from reasonpath.errors import InputError
+from reasonpath.readers.grid import Grid, sparse_grid_of
 from reasonpath.readers.headers import HEADER_SEARCH_ROWS, names_found, table_from_grid
-from reasonpath.readers.table import MAX_BYTES, FileOptions, Table, fold, grid_of, listed
+from reasonpath.readers.table import MAX_BYTES, FileOptions, Table, fold, listed, numbers_in_text
 
 _UNCOMPUTED = re.compile(
     rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
@@ -30,12 +32,12 @@ def read_workbook(path: Path, options: FileOptions, expect: Collection[str]) -> 
             sheet = _choose_sheet(path, book.worksheets, options.sheet, expect)
             name = f"{path}, sheet '{sheet.title}'" if len(book.worksheets) > 1 else str(path)
             _check_formulas(name, archive.read(sheet._worksheet_path))
-            grid = grid_of(name, _rows(sheet))
+            grid = _grid(name, sheet)
     except InputError:
         raise
     except Exception as error:  # openpyxl lets its zip and XML parsers' errors through
         raise InputError(f"{path} is a damaged workbook ({error}). Save it again.") from None
-    return table_from_grid(name, grid.fillna(""), options, expect)
+    return table_from_grid(name, grid, options, expect)
 
 
 def largest_sheet(path: Path) -> str | None:
@@ -88,21 +90,35 @@ def _choose_sheet(
 
 def _likeness(sheet: Any, expect: Collection[str]) -> tuple[int, bool]:
     """How many expected names the sheet's first rows hold, and whether they form a table."""
-    rows = list(islice(_rows(sheet), HEADER_SEARCH_ROWS))
+    rows = [list(map(_text, row)) for row in islice(_filled_cells(sheet), HEADER_SEARCH_ROWS)]
     found = max((names_found(row, expect) for row in rows), default=0)
     return found, sum(sum(map(bool, row)) > 1 for row in rows) > 1
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
+def _grid(name: str, sheet: Any) -> Grid:
+    texts: dict[int, set[str]] = defaultdict(set)
+
+    def read(row: list[Any]) -> dict[int, str]:
+        for cell in row:
+            if isinstance(cell.value, str):
+                texts[cell.column - 1].add(cell.value)
+        return {cell.column - 1: _text(cell) for cell in row}
+
+    grid = sparse_grid_of(name, map(read, _filled_cells(sheet)))
+    grid.text_numbers = {place: numbers_in_text(found) for place, found in texts.items()}
+    return grid
+
+
+def _filled_cells(sheet: Any) -> Iterator[list[Any]]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+
     sheet.reset_dimensions()  # some programs store wrong ones
     for row in sheet.iter_rows():
-        yield [_text(cell) for cell in row]
+        yield [cell for cell in row if cell is not EMPTY_CELL and cell.value not in (None, "")]
 
 
 def _text(cell: Any) -> str:
     value = cell.value
-    if value is None:
-        return ""
     if isinstance(value, str):
         return value.replace("_x000D_", "\r")
     if isinstance(value, bool):

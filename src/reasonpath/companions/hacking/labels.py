@@ -16,6 +16,7 @@ FEWEST_UNITS = 10
 _MISSING = ["", "NA", "NaN", "nan"]
 _MOST_LABELS = 30
 _ROLE = re.compile(r"^((human|cluster|text)$|(label|group):\s*)", re.IGNORECASE)
+_NUMBERED_ROLE = r"(?i)(human|cluster|text) \(\d+\)$"  # as the reader names repeated columns
 _SPELLINGS = {"true": "1", "false": "0"}
 
 
@@ -50,6 +51,7 @@ def prepare(
         )
     given = table.reindex(columns=[HUMAN, *columns], fill_value="").apply(tidy_labels)
     wanted = _tidy_list(settings.labels)
+    _check_first_row(given, [*wanted, *_tidy_list(offered)], source)
     _check_vocabulary(given, wanted, _tidy_list(offered), source)
     clusters, kept, too_small = row_groups(table, settings, source, seed)
     right = given[columns].eq(given[HUMAN], axis=0).astype(float)
@@ -85,10 +87,16 @@ def row_groups(
     return clusters, kept, [name for name in candidates if name not in kept]
 
 
-def standard_names(table: pd.DataFrame) -> pd.DataFrame:
+def standard_names(table: pd.DataFrame, source: str = "The table") -> pd.DataFrame:
     """`Human` and `Group:age` mean `human` and `group:age`; ignoring them would change results."""
     names = pd.Index([_ROLE.sub(lambda role: role[0].lower().strip(), name) for name in table])
-    return table if names.has_duplicates else table.set_axis(names, axis=1)
+    repeated = table.columns[names.duplicated(keep=False) | names.str.match(_NUMBERED_ROLE)]
+    if len(repeated) > 1:
+        raise InputError(
+            f"{source}: the columns {' and '.join(repeated)} have the same role. "
+            "Rename or remove all but one."
+        )
+    return table.set_axis(names, axis=1)
 
 
 def tidy_labels(column: pd.Series) -> pd.Series:
@@ -119,6 +127,16 @@ def _every_label(given: pd.DataFrame, source: str) -> list[str]:
         return sorted(counts.index)
     # The second of two labels would only mirror the first.
     return ["1" if set(counts.index) == {"0", "1"} else counts.sort_index().idxmin()]
+
+
+def _check_first_row(given: pd.DataFrame, known: list[str], source: str) -> None:
+    """A second header row would otherwise add labels of its own, and pass for a text."""
+    first, later = given.head(1).melt()["value"].dropna(), given.iloc[1:].melt()["value"]
+    if len(first) and later.count() >= FEWEST_UNITS and not first.isin([*later, *known]).any():
+        raise InputError(
+            f"{source}, row {given.index[0]}: no other row has the label {first.iloc[0][:40]!r}, "
+            "so this looks like a row of units or remarks. Remove it, or move a real row down."
+        )
 
 
 def _check_vocabulary(

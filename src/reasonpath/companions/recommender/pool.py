@@ -1,5 +1,7 @@
 """The posts, their two features, and which of them each arm prefers."""
 
+import logging
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +11,8 @@ import pandas as pd
 from reasonpath.companions.recommender.settings import RecommenderSettings
 from reasonpath.errors import InputError
 from reasonpath.stats.seeds import rng_for
+
+logger = logging.getLogger(__name__)
 
 EXAMPLE_POOL = Path(__file__).with_name("pool.csv")
 _POSTS = 70
@@ -59,8 +63,14 @@ def make_pool(table: pd.DataFrame, settings: RecommenderSettings, source: str, s
 
 
 def _posts(table: pd.DataFrame, settings: RecommenderSettings, source: str) -> pd.DataFrame:
+    for name in ("text", "category"):
+        same = [one for one in table if re.fullmatch(rf"{name}( \(\d+\))?", one, re.IGNORECASE)]
+        if len(same) > 1:
+            raise InputError(
+                f"{source}: the columns {' and '.join(same)} could each be the pool's {name}. "
+                "Rename or remove all but one."
+            )
     table = table.rename(columns=str.casefold)
-    table = table.loc[:, ~table.columns.duplicated()]
     if absent := [column for column in ("text", "category") if column not in table]:
         raise InputError(
             f"{source}: there is no column {' or '.join(absent)}. "
@@ -79,6 +89,15 @@ def _posts(table: pd.DataFrame, settings: RecommenderSettings, source: str) -> p
             f"{source}: no post has the category {', '.join(absent)}. It has "
             f"{', '.join(sorted(set(names) - {''})[:30]) or 'none'}. "
             "Name yours with --negative, --positive and --neutral."
+        )
+    if len(posts) < len(table):
+        logger.warning(
+            "Warning: %s: left out %d of %d rows, whose text is blank or repeated or whose "
+            "category is not in use. The first is row %s.",
+            source,
+            len(table) - len(posts),
+            len(table),
+            table.index.difference(posts.index)[0],
         )
     return posts
 

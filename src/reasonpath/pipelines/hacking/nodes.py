@@ -28,7 +28,7 @@ def gather_labels(
         if settings.grid:
             raise InputError("--grid needs texts to label. Name their table with --data.")
         return example_table(), []
-    table = standard_names(read_table(settings.data))
+    table = standard_names(read_table(settings.data), settings.data)
     if settings.grid is None:
         return table, []
     grid = load_model(settings.grid, Grid)
