@@ -295,7 +295,7 @@ def test_contact_details_are_masked(text, masked):
 def test_masking_covers_rationales_and_descriptors(folder):
     roles = roles_of(folder, answers(why="ask me@example.org", tier="see me@example.org"))
     assert "@" not in roles.rationales.to_csv() + roles.contexts.to_csv()
-    assert "masked in 6 rationale(s)" in roles.warnings[0]
+    assert any("column 'why': 6 answer(s) hold an e-mail" in one for one in roles.warnings)
 
 
 def test_an_unknown_study_is_refused_with_the_recipes():

@@ -5,23 +5,30 @@ import re
 import pandas as pd
 
 from reasonpath.columns import MULTI_SELECT_SEPARATOR
-from reasonpath.readers.table import fold
+from reasonpath.readers.table import fold, listed
 from reasonpath.study.column import Column, per_value
-from reasonpath.study.numeric import holds_no_number, parse_numbers
+from reasonpath.study.lists import split_answers
+from reasonpath.study.missing import numbers_without_codes
+from reasonpath.study.numeric import holds_no_number, parse_numbers, refuse_choice_lists
 from reasonpath.study.spec import StudySpec
-from reasonpath.study.texts import mask_contacts, read_text
+from reasonpath.study.texts import read_text
 
 _MANY_NUMBERS = 10
 
 
-def read_background(spec: StudySpec, name: str, column: Column) -> pd.Series:
-    """Floats if every answer is a number, otherwise strings; missing where blank."""
+def read_background(
+    spec: StudySpec, name: str, column: Column, people: pd.Series | None = None
+) -> pd.Series:
+    """Floats if every answer is a number, otherwise strings; missing where blank.
+
+    `people` says whose each answer is.
+    """
     if name in spec.multi_select:
-        return _choices(column, spec.multi_select[name])
+        return _choices(column.holding(read_text([column], people)), spec.multi_select[name])
     if name not in spec.categories and (numbers := _as_numbers(name, column)) is not None:
         return numbers
-    text = mask_contacts(read_text([column]))
-    return per_value(text, _usual_spellings(text).__getitem__).mask(column.blank)
+    text = read_text([column], people)
+    return per_value(text, _usual_spellings(text).__getitem__).mask(text == "")
 
 
 def filled_within(values: pd.Series, respondents: pd.Series) -> pd.Series:
@@ -46,9 +53,12 @@ def _as_numbers(name: str, column: Column) -> pd.Series | None:
         return None  # words, or codes such as postcodes
     numbers = parse_numbers(column)
     words = numbers.isna() & ~holds_no_number(column)
+    mostly = numbers.nunique() > _MANY_NUMBERS and words.sum() < numbers.count()
+    if mostly or not words.any():
+        refuse_choice_lists(column)
     if not words.any():
-        return numbers
-    if numbers.nunique() > _MANY_NUMBERS and words.sum() < numbers.count():
+        return parse_numbers(numbers_without_codes(column))
+    if mostly:
         column.refuse(
             words,
             "{} is not a number, but most of the column is",
@@ -65,11 +75,22 @@ def _usual_spellings(values: pd.Series) -> dict[str, str]:
 
 
 def _choices(column: Column, separator: str) -> pd.Series:
-    either = "|".join(map(re.escape, {separator, MULTI_SELECT_SEPARATOR}))
-    pattern = re.compile(rf"(?:{either})(?![^()]*\))")  # not inside "Chain (e.g. A, B)"
-    text = mask_contacts(read_text([column]))
-    parts = {value: [one.strip() for one in pattern.split(value)] for value in text.unique()}
-    usual = _usual_spellings(text.map(parts).explode())
+    text = column.values
+    column.refuse(
+        text.str.fullmatch("[0-9]+[.][0-9]+") & (separator == ",") & ~text.str.contains(",").any(),
+        "{} looks like a list of choice numbers that a spreadsheet has turned into a decimal",
+        "Export the file again, and import that column as text.",
+    )
+    parts = split_answers(text.value_counts().to_dict(), separator)
+    if whole := sorted(
+        {one for own in parts.values() for one in own if separator in re.sub(r"\(.*?\)", "", one)}
+    ):
+        column.table.notes.append(
+            f"{column.table.name}, column '{column.headers.iloc[0]}': {listed(whole)} was kept as "
+            f"one option, although it holds '{separator}'. If that is wrong, list the options "
+            "under `multi_select`, in place of the separator."
+        )
+    usual = _usual_spellings(text.map(parts).explode().dropna())
 
     def joined(value: str) -> str:
         return MULTI_SELECT_SEPARATOR.join(sorted({usual[one] for one in parts[value] if one}))

@@ -91,16 +91,31 @@ class Column:
                 f"{self._others(positions)}. {fix}"
             )
 
+    def warn(self, marked: pd.Series, what: str, fix: str) -> None:
+        """Add to the table's notes how many answers are marked, and where, if any are."""
+        positions = np.flatnonzero(marked)
+        if not len(positions):
+            return
+        headers = self.headers.to_numpy()[positions]
+        for header in pd.unique(headers):
+            rows = np.unique(self.rows[positions[headers == header]])
+            self.table.notes.append(
+                f"{self.table.name}, column '{header}': {len(rows):,} answer(s) {what} "
+                f"({_some(rows)}). {fix}".rstrip()
+            )
+
     def place(self, position: int) -> str:
         row = f", row {self.rows[position]}" if self.rows[position] else ""
         return f"{self.table.name}{row}, column '{self.headers.iloc[position]}'"
 
     def _others(self, positions: np.ndarray) -> str:
         rows = pd.unique(self.rows[positions])[1:]
-        if not len(rows):
-            return ""
-        more = f" and {len(rows) - _ROWS_SHOWN:,} more" if len(rows) > _ROWS_SHOWN else ""
-        return f" (see also row {', '.join(map(str, rows[:_ROWS_SHOWN]))}{more})"
+        return f" (see also {_some(rows)})" if len(rows) else ""
+
+
+def _some(rows: np.ndarray) -> str:
+    more = f" and {len(rows) - _ROWS_SHOWN:,} more" if len(rows) > _ROWS_SHOWN else ""
+    return f"row {', '.join(map(str, rows[:_ROWS_SHOWN]))}{more}"
 
 
 def answer_key(value: str) -> str:

@@ -13,6 +13,7 @@ from reasonpath.study.column import Column, per_value
 NO_NUMBER = frozenset({"", "na", "n/a", "nan", "null", "<na>", "#n/a", "#null!", ".", "-", "\\n"})
 
 _PLAIN = r"(-?[0-9]{1,18}([.][0-9]+)?)?"
+_CHOICE_NUMBERS = {str(number) for number in range(1, 41)}
 _UNITS = re.compile(r"^(?:[$€£¥₹]|rs\.?)\s*|\s*[$€£¥₹%]$")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -29,13 +30,42 @@ _GRAMMAR = {
 def parse_numbers(column: Column) -> pd.Series:
     """Floats, NaN wherever the answer is not a number."""
     positions, distinct = pd.factorize(column.values)
-    points_only = column.table.decimal is None and not column.table.semicolons
-    if points_only and distinct.str.fullmatch(_PLAIN).all():
-        return pd.Series(distinct.where(distinct != "").astype(float)[positions])
-    spelling = {value: _bare(value) for value in distinct.tolist()}
+    plain = np.asarray(distinct.str.fullmatch(_PLAIN))
+    written = _written(column, distinct)
+    clear = ~np.asarray(distinct[written].str.fullmatch(_EITHER_MARK.pattern))
+    points_only = plain.all() and clear.any() and column.table.decimal != ","
+    settled = plain & (~written | points_only)
+    numbers = np.array(distinct.where(settled & (distinct != "")).astype(float))
+    spelling = {value: _bare(value) for value in distinct[~settled].tolist()}
     mark = column.table.decimal or _decimal_mark(column, spelling)
     either = column.table.decimal is None
-    return per_value(column.values, lambda value: _number(spelling[value], mark, either), float)
+    numbers[~settled] = [_number(text, mark, either) for text in spelling.values()]
+    return pd.Series(numbers[positions], index=column.values.index)
+
+
+def _written(column: Column, distinct: pd.Index) -> np.ndarray:
+    """The values with a point that someone wrote, as opposed to numbers that the file stores."""
+    stored, pointed = column.table.text_numbers, distinct.str.contains(".", regex=False)
+    if stored is None:
+        return pointed
+    texts = set().union(*(stored.get(header, ()) for header in column.headers.unique()))
+    return pointed & distinct.isin(texts)
+
+
+def refuse_choice_lists(column: Column) -> None:
+    """Stop where "1,3" may be the first and the third option as well as a number."""
+    lists = column.values.str.fullmatch("[0-9]+(,[0-9]+)+")
+    if column.table.decimal or not lists.any():
+        return
+    parts = [value.split(",") for value in column.values[lists].unique()]
+    possible = all(len(set(one)) == len(one) and set(one) <= _CHOICE_NUMBERS for one in parts)
+    if possible and any(one[1:] != ["5"] for one in parts):
+        column.refuse(
+            lists,
+            "{} could be a list of choice numbers or a decimal",
+            'For a list, add the column to `multi_select`, with "," as its separator. For a '
+            'decimal, say so, as in {file: ..., decimal: ","}.',
+        )
 
 
 def holds_no_number(column: Column) -> pd.Series:
@@ -93,14 +123,18 @@ def _decimal_mark(column: Column, spelling: dict[str, str]) -> str:
     }
     if len(evident) == 1:
         return evident.pop()
-    unclear = [
-        value
-        for value, text in spelling.items()
-        if _EITHER_MARK.fullmatch(text) and ("," in text or evident or column.table.semicolons)
-    ]
+    unclear = [value for value, text in spelling.items() if _EITHER_MARK.fullmatch(text)]
+    if not unclear:
+        return "."
+    fix = 'Say which mark is the decimal one, as in {file: ..., decimal: ","}.'
+    likely = evident or column.table.semicolons or column.table.text_numbers is not None
     column.refuse(
-        np.asarray(column.values.isin(unclear)),
+        column.values.isin([value for value in unclear if likely or "," in value]),
         "{} could hold a decimal mark or a thousands separator",
-        'Say which mark is the decimal one, as in {file: ..., decimal: ","}.',
+        fix,
     )
+    # Statistics programs write a rating of 4 as 4.000.
+    if not all(re.fullmatch(r"(\d|10)\.000", value) for value in unclear):
+        note = "have a point before three digits, which was read as a decimal mark"
+        column.warn(column.values.isin(unclear), note, fix)
     return "."

@@ -1,13 +1,20 @@
 """Ratings written as numbers, as labels or as both."""
 
 import math
+from itertools import pairwise
 
 import pandas as pd
 
 from reasonpath.readers.table import fold
 from reasonpath.study.column import Column, per_value
-from reasonpath.study.numeric import holds_no_number, numbered, split_label
+from reasonpath.study.directions import upside_down
+from reasonpath.study.missing import without_labelled_codes
+from reasonpath.study.numeric import holds_no_number, numbered, refuse_choice_lists, split_label
 from reasonpath.study.questions import Question
+from reasonpath.study.wording import says_no_answer
+
+_LONGEST_SCALE = 11  # on longer ones, people keep to round numbers
+_CHANCE = 0.01
 
 
 def read_ratings(
@@ -21,6 +28,8 @@ def read_ratings(
     assert question.scale is not None
     low, high = question.scale
     column = column.without(column.among(question.dont_know))
+    if not any(map(says_no_answer, question.labels.values())):
+        column = without_labelled_codes(column)
     numbers = numbered(column)
     off_scale = numbers.notna() & ~numbers.between(low, high)
     if lenient:
@@ -31,8 +40,9 @@ def read_ratings(
             f"the rating {{}} is off the scale of {low} to {high}",
             f"Correct it, or change `{key}.scale`, or list it under `{key}.dont_know`.",
         )
-    if question.reversed:
-        numbers = low + high - numbers
+        refuse_choice_lists(column)
+        _warn_of_gaps(column, numbers, question, key)
+    numbers = numbers.mask(upside_down(column, question, key, lenient), low + high - numbers)
     by_label = _points_of_labels(column, question.labels)
     column.refuse(
         numbers.notna() & by_label.notna() & (numbers != by_label),
@@ -48,6 +58,39 @@ def read_ratings(
             f"Correct it, or list it under `{key}.labels` or `{key}.dont_know`.",
         )
     return ratings
+
+
+def unused_points(numbers: pd.Series) -> list[int]:
+    """Points that nobody gave, between others that so many gave that chance is unlikely."""
+    counts = numbers.value_counts().sort_index()
+    if (counts.index % 1 != 0).any():
+        return []
+    gaps = []
+    for (below, fewer), (above, more) in pairwise(counts.items()):
+        # Were each point of the gap half as common as its rarer neighbour, some would give it.
+        if math.exp(-(above - below - 1) * min(fewer, more) / 2) < _CHANCE or (
+            above - below > 3 and counts.sum() >= 20 and above == counts.index[-1]
+        ):
+            gaps += range(int(below) + 1, int(above))
+    return gaps
+
+
+def _warn_of_gaps(column: Column, numbers: pd.Series, question: Question, key: str) -> None:
+    assert question.scale is not None
+    low, high = question.scale
+    where = f"{column.table.name}, column '{column.headers.iloc[0]}'"
+    if high - low < _LONGEST_SCALE and (unused := unused_points(numbers)):
+        column.table.notes.append(
+            f"{where}: nobody gave {', '.join(map(str, unused))}, although the scale is {low} to "
+            f"{high}. If {numbers.max():g} means no answer, list it under `{key}.dont_know` and "
+            "shorten the scale. If the numbers are the ids of choices, `recode` them."
+        )
+    for point, label in question.labels.items():
+        if says_no_answer(label):
+            column.table.notes.append(
+                f"`{key}.labels` makes '{label}' the rating {point}. If it means no answer, move "
+                f"it to `{key}.dont_know` and shorten the scale."
+            )
 
 
 def _points_of_labels(column: Column, labels: dict[int, str]) -> pd.Series:

@@ -132,7 +132,7 @@ def _readers(responses: Responses) -> dict[str, _Reader]:
 
 def _background(responses: Responses, name: str) -> pd.Series:
     spec, column = responses.spec, responses.column(name)
-    values = read_background(spec, name, column)
+    values = read_background(spec, name, column, responses.cells["respondent"])
     if name in spec.big_five.values():
         scores = require_numbers(column, "Big Five scores are numbers from 1 to 5.")
         column.refuse(

@@ -1,0 +1,61 @@
+"""The language in which people wrote."""
+
+from collections import Counter
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_MOST_TEXTS = 300
+_FEWEST_LETTERS = 60
+_SURE = 0.8
+_MINORITY = 0.2
+_SPELLINGS = {"nb": "no", "nn": "no", "cmn": "zh", "yue": "zh", "wuu": "zh", "iw": "he"}
+
+
+def detect_language(texts: pd.Series) -> str | None:
+    """The ISO 639 code of the texts taken together, or None if there is too little to tell."""
+    sample = " ".join(_sample(texts))
+    return _classified(sample) if sum(map(str.isalpha, sample)) >= _FEWEST_LETTERS else None
+
+
+def language_warnings(declared: str, texts: pd.Series) -> list[str]:
+    """Whether the answers, or a good part of them, are in another language than the study's."""
+    own = _plain(declared.replace("_", "-").split("-")[0].lower())
+    found = detect_language(texts)
+    if found not in (None, own):
+        return [
+            f"`language` is '{declared}', but the answers seem to be in '{found}'. The coder is "
+            f"chosen by language, so set `language: {found}` if that is right."
+        ]
+    each = Counter(filter(None, map(_classified, _sample(texts)))) if found else Counter()
+    for other, count in each.most_common(2):
+        if other != own and count >= max(5, _MINORITY * each.total()):
+            return [
+                f"About {count / each.total():.0%} of the answers seem to be in '{other}', and "
+                f"`language` is '{declared}'. Check that the coder reads both languages."
+            ]
+    return []
+
+
+def _sample(texts: pd.Series) -> list[str]:
+    distinct = texts[texts != ""].dropna().drop_duplicates()
+    places = np.linspace(0, len(distinct) - 1, min(len(distinct), _MOST_TEXTS)).astype(int)
+    return distinct.iloc[places].str.slice(0, 300).tolist()
+
+
+def _classified(text: str) -> str | None:
+    language, chance = _identifier().classify(text)
+    return _plain(language) if chance >= _SURE and language != "zxx" else None
+
+
+def _plain(code: str) -> str:
+    return _SPELLINGS.get(code, code)
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
