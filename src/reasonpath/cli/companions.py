@@ -99,6 +99,12 @@ def _recommender(option: Any) -> list[argparse.Action]:
         option("--agents", type=positive, metavar="N", help="in each seed and arm (default: 24)"),
         option("--rounds", type=positive, metavar="N", help="at least 6 (default: 12)"),
         option(
+            "--collective",
+            type=names,
+            metavar="A,B",
+            help="sizes of a collective among 100 users (default: 2,10,25)",
+        ),
+        option(
             "--one-bucket",
             action="store_const",
             const=True,
