@@ -3,6 +3,7 @@
 
 _table: &table {type: reasonpath.pipelines.datasets.TableDataset}
 _tables: &tables {type: reasonpath.pipelines.datasets.TablesDataset}
+_answers: &answers {type: reasonpath.pipelines.datasets.AnswersDataset}
 _document: &document {type: reasonpath.pipelines.datasets.DocumentDataset}
 _data: ${runtime_params:out,.}/data
 
@@ -30,12 +31,35 @@ contexts:
   filepath: ${_data}/03_primary/contexts.parquet
 
 rationales:
-  <<: [*table, *primary]
+  <<: [*answers, *primary]
   filepath: ${_data}/03_primary/rationales.parquet
 
 outcomes:
   <<: [*table, *primary]
   filepath: ${_data}/03_primary/outcomes.parquet
+
+human_answers:
+  <<: [*answers, *primary]
+  filepath: ${_data}/03_primary/human_answers.parquet
+  optional: true
+
+answered:
+  <<: [*table, *primary]
+  filepath: ${_data}/03_primary/answered.parquet
+  optional: true
+
+extra_twins:
+  <<: [*table, *primary]
+  filepath: ${_data}/03_primary/extra_twins.parquet
+  optional: true
+
+study_notes:
+  <<: [*tables, *primary]
+  filepath: ${_data}/03_primary/study_notes.zip
+
+supplied_notes:
+  <<: [*tables, *primary]
+  filepath: ${_data}/03_primary/supplied_notes.zip
 
 intake:
   <<: [*tables, *primary]
@@ -46,7 +70,7 @@ supplied_reasons:
   filepath: ${_data}/03_primary/supplied_reasons.parquet
 
 panel_answers:
-  <<: [*table, *primary]
+  <<: [*answers, *primary]
   filepath: ${_data}/03_primary/panel_answers.parquet
 
 human_codes:
@@ -85,11 +109,16 @@ other_answers:
   filepath: ${_data}/04_feature/other_answers.parquet
 
 generated_answers:
-  <<: [*table, *feature]
+  <<: [*answers, *feature]
   filepath: ${_data}/04_feature/generated_answers.parquet
 
+called_answers:
+  <<: [*answers, *feature]
+  filepath: ${_data}/04_feature/called_answers.parquet
+  optional: true
+
 rated_answers:
-  <<: [*table, *feature]
+  <<: [*answers, *feature]
   filepath: ${_data}/04_feature/rated_answers.parquet
 
 anchor_ratings:
@@ -141,6 +170,11 @@ substitution:
 verdicts:
   <<: [*tables, *model_output]
   filepath: ${_data}/07_model_output/verdicts.zip
+
+question_verdicts:
+  <<: [*tables, *model_output]
+  filepath: ${_data}/07_model_output/question_verdicts.zip
+  optional: true
 
 robustness:
   <<: [*tables, *model_output]

@@ -2,12 +2,13 @@
 
 A user's column carries its role as a prefix (`D:age`), so it never collides with ours.
 
-contexts    respondent, concept, D:*, K:*, X:*. Numbers are floats, the rest strings.
-rationales  respondent, concept, text ("" where blank).
-outcomes    respondent, concept, outcome, weight; where declared, pick, rank, position and M:*.
-reasons     respondent, concept, status, evidence, Z:*. People's coded reasons.
-answers     source, respondent, concept, sample, voice, matched, status, text, rating, P:*.
-            Once coded, also reason_status, evidence and Z:*.
+contexts       respondent, concept, D:*, K:*, X:*. Numbers are floats, the rest strings.
+outcomes       respondent, concept, weight, and the main rating as outcome; where declared, pick,
+               rank, position and M:*.
+human_reasons  respondent, concept, status, evidence, Z:*. People's coded reasons.
+cells          One rated question's contexts, outcomes, text and reasons, joined, and fold.
+coded_answers  The simulators' side of `cells`: the view that `study.answers.on_question` gives of
+               the long table of answers, with reason_status, evidence and Z:*.
 
 `Z:name` is -1, 0 or 1, and NaN where coding failed. `evidence` is a JSON object from reason to
 the words that support it. `P:k` is the probability of scale point k and `rating` its mean; both
@@ -25,6 +26,8 @@ HUMAN = "human"
 OK = "ok"
 BLANK = "blank"
 ABSENT = "absent"
+EMPTY = "empty"
+UNPARSABLE = "unparsable"
 
 
 def role_columns(table: pd.DataFrame, *roles: str) -> list[str]:

@@ -22,7 +22,8 @@ from reasonpath.readout.settings import ReadoutSettings
 from reasonpath.reasons import codings as coders
 from reasonpath.reasons.extract import EXTRACTORS
 from reasonpath.simulate.anchors import anchor_sets
-from reasonpath.simulate.rating import rated_by_similarity
+from reasonpath.simulate.rating import awaiting_rating
+from reasonpath.study.answers import ANSWERS, texts_of
 
 _TYPICAL_ANSWER = "and here stand the words of a simulated answer of about the usual length. " * 2
 
@@ -73,16 +74,27 @@ def rehearse(intake: Intake, run: RunSettings, store: Path) -> Rehearsal:
     extraction, settings, readout = run.extraction, run.simulation, run.readout
     with _Cast(run, store) as models:
         codings = plan_codings(intake.codebooks, intake.supplied, design, models, extraction)
-        given = (roles.contexts, roles.rationales, intake.panels, design, models, settings)
+        given = (
+            roles.contexts,
+            roles.rationales,
+            roles.answered,
+            intake.twins,
+            intake.panels,
+            {},
+            design,
+            models,
+            settings,
+        )
         plan, others = simulation.plan_simulation(*given, extraction, run.seed)
         answers = simulation.generate_answers(
             plan, others, design, intake.codebooks, models, settings
         )
-        if not run.models.embedder.embedded and (rated := rated_by_similarity(answers)).any():
-            anchors = [anchor for anchors in anchor_sets(design) for anchor in anchors]
-            models.embedder(design.language).embed([*anchors, *answers.loc[rated, "text"]])
-        answers = pd.concat([answers, intake.panels], ignore_index=True)
-        for coding in codings.items:
+        answers = ANSWERS.stack([answers, intake.panels])
+        for asked in [] if run.models.embedder.embedded else map(design.on, design.rated):
+            if len(texts := awaiting_rating(answers, asked)):
+                anchors = [anchor for anchors in anchor_sets(asked) for anchor in anchors]
+                models.embedder(design.language).embed([*anchors, *texts])
+        for coding in codings.explained.items:
             if EXTRACTORS[coding.extractor].roles:
                 coders.code_people(
                     coding, roles.rationales, intake.supplied, design, models, extraction
@@ -102,7 +114,12 @@ def _rehearse_readout(intake: Intake, models: Models, settings: ReadoutSettings,
     silent = dict.fromkeys(with_role("Z", codebook.names), 0.0)
     reasons = roles.contexts[CELL].assign(status=OK, evidence="{}", **silent)
     cells = assemble_cells(
-        roles.contexts, roles.outcomes, roles.rationales, reasons, settings, seed
+        roles.contexts,
+        roles.outcomes,
+        texts_of(roles.rationales, intake.design),
+        reasons,
+        settings,
+        seed,
     )
     tables = fit_readouts(cells, intake.design, codebook, settings, seed)
     prompted_readout(cells, tables, intake.design, codebook, models.chat("readout"), settings, seed)

@@ -59,4 +59,4 @@ def test_the_hard_sample_takes_untypical_respondents_evenly_over_concepts():
 def test_a_stratum_too_small_to_hide_in_gets_the_whole_samples_paragraph():
     people = CONTEXTS.drop_duplicates("respondent").set_index("respondent")
     design = Design(**{**DESIGN.model_dump(), "strata": [{"column": "D:group"}]})
-    assert "daily (8 in 10), never (2 in 10)" in stratum_paragraphs(people, design)["r7"]
+    assert "daily (8 in 10), never (2 in 10)" in stratum_paragraphs(people, people, design)["r7"]

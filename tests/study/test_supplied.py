@@ -3,20 +3,10 @@ import pandas as pd
 import pytest
 from support.studies import answers, refusal, write_study
 
+from reasonpath.study.answers import on_question
 from reasonpath.study.load import read_coded_reasons, read_panels, split_roles
 
 REASONS = ["price", "feel"]
-ANSWERS = [
-    "source",
-    "respondent",
-    "concept",
-    "sample",
-    "voice",
-    "matched",
-    "status",
-    "text",
-    "rating",
-]
 
 
 def codes(**columns):
@@ -44,16 +34,18 @@ def panels(tmp_path):
     def read(table, options=None, **changes):
         entry = {"vendor": {"file": "panel.csv"} | (options or {})}
         spec = write_study(tmp_path, files={"panel.csv": table}, panels=entry, **changes)
-        return read_panels(spec, REASONS, split_roles(spec).contexts)
+        roles = split_roles(spec)
+        delivery = read_panels(spec, REASONS, roles.contexts, roles.answered)
+        return on_question(delivery.answers, spec.design)
 
     return read
 
 
 def test_a_study_without_either_gives_empty_tables(tmp_path):
     spec = write_study(tmp_path)
-    cells = split_roles(spec).contexts
-    assert list(read_panels(spec, REASONS, cells)) == ANSWERS
-    assert read_coded_reasons(spec, REASONS, cells).shape == (0, 6)
+    roles = split_roles(spec)
+    assert read_panels(spec, REASONS, roles.contexts, roles.answered).answers.empty
+    assert read_coded_reasons(spec, REASONS, roles.contexts).shape == (0, 6)
 
 
 def test_codes_follow_the_cells_and_carry_nothing_else(coded):
@@ -111,8 +103,8 @@ def test_the_withdrawn_leave_codes_and_matched_panels(coded, panels):
 
 def test_a_matched_panel_with_samples(panels):
     table = panels(pd.concat([panel(sample=1), panel(sample=2, why="Mail me@example.org")]))
-    assert list(table) == ANSWERS
-    assert table.iloc[1].tolist() == ["vendor", "007", "A", 2, "", True, "ok", "Mail [email]", 5]
+    shown = table[["source", "respondent", "concept", "sample", "matched", "text", "rating"]]
+    assert shown.iloc[1].tolist() == ["vendor", "007", "A", 2, True, "Mail [email]", 5]
 
 
 def test_a_panel_stays_matched_when_it_holds_excluded_people(panels):
@@ -122,7 +114,7 @@ def test_a_panel_stays_matched_when_it_holds_excluded_people(panels):
 
 def test_an_unmatched_panel_keeps_its_subgroups(panels):
     table = panels(panel(id=list("xxyyzz"), tier="Town", age=30), subgroups=["tier"])
-    assert list(table) == [*ANSWERS, "D:tier"]
+    assert list(table.filter(like="D:")) == ["D:tier"]
     assert not table["matched"].any()
 
 
@@ -130,7 +122,7 @@ def test_ids_that_partly_match_need_a_decision(panels):
     table = panel(id=["9", "9", "10", "10", "11", "11"])
     assert "1 of the panel's 3 ids" in refusal(panels, table)
     assert len(panels(table, {"matched": False})) == 6
-    assert len(panels(table, {"matched": True})) == 2
+    assert panels(table, {"matched": True})["extra"].tolist() == [True] * 4 + [False] * 2
 
 
 def test_a_panel_without_ids_is_unmatched(panels):

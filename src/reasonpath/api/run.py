@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from reasonpath.api.callables import Simulator, ask
+from reasonpath.api.callables import Simulator
 from reasonpath.api.result import Audit, load_audit
 from reasonpath.errors import InputError
 from reasonpath.files import jsonable
 from reasonpath.pipelines import AUDIT
 from reasonpath.pipelines.runner import merged, out_folder, run_pipelines, study_key
-from reasonpath.reasons.codebook import load_codebook
+from reasonpath.simulate.callables import Called
 from reasonpath.study import load
 from reasonpath.study.folder import STUDY_FILE, with_absolute_paths
 from reasonpath.yamlio import load_model
@@ -45,14 +45,15 @@ def run_audit(
     folder = out_folder(out, Path(str(name)).name)
     files = {"responses": responses, "codebook": codebook, "coded_reasons": coded_reasons}
     given = {key: value for key, value in files.items() if value is not None}
+    callables = {key: Called(one, samples) for key, one in (simulators or {}).items()}
     with tempfile.TemporaryDirectory() as scratch:
-        if isinstance(study, Mapping) or given or panels or simulators:
+        if isinstance(study, Mapping) or given or panels:
             draft = _Draft(Path(scratch, folder.name), study)
             draft.add(given, panels or {})
-            draft.add({}, _simulated(draft.write(), simulators or {}, samples))
             study = draft.write()
         own = {"study": str(study), "out": str(folder)}
-        run_pipelines(AUDIT, merged(jsonable(dict(parameters or {})), own))
+        own = merged(jsonable(dict(parameters or {})), own)
+        run_pipelines(AUDIT, own, inputs={"callables": callables})
     return load_audit(folder)
 
 
@@ -103,15 +104,3 @@ class _Draft:
 
 def _write_yaml(path: Path, keys: dict[str, Any]) -> None:
     path.write_text(yaml.safe_dump(keys, sort_keys=False, allow_unicode=True), encoding="utf-8")
-
-
-def _simulated(
-    folder: Path, simulators: Mapping[str, Simulator], samples: int
-) -> dict[str, pd.DataFrame]:
-    if not simulators:
-        return {}
-    study = load.open_study(folder)
-    codebook, contexts = load_codebook(study.codebook_paths[0]), load.split_roles(study).contexts
-    return {
-        name: ask(name, f, study, codebook, contexts, samples) for name, f in simulators.items()
-    }

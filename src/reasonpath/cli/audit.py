@@ -153,11 +153,10 @@ def _check(args: argparse.Namespace) -> None:
     from reasonpath.pipelines.intake import read_study
     from reasonpath.pipelines.parameters import REPLY_STORE
     from reasonpath.rehearsal import rehearse
-    from reasonpath.study.check import describe_study, disguised_outcomes
 
     intake = read_study(args.study)
-    print("\n".join(describe_study(intake.study, intake.roles)))
-    for warning in [*intake.roles.warnings, *disguised_outcomes(intake.design, intake.roles)]:
+    print("\n".join(intake.notes["description"]["line"]))
+    for warning in intake.notes["warnings"]["warning"]:
         print(f"Warning: {warning}")
     parameters = resolve_parameters(audit_parameters(args), _environment(args))
     with tempfile.TemporaryDirectory() as scratch:

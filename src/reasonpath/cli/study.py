@@ -107,7 +107,7 @@ def _sample(args: argparse.Namespace) -> None:
 def _coder(args: argparse.Namespace) -> None:
     from reasonpath.columns import CELL
     from reasonpath.pipelines.intake import read_study
-    from reasonpath.reasons.codings import choose_codings, code_people
+    from reasonpath.reasons.codings import Codebooks, choose_codings, code_people
     from reasonpath.reasons.quality import score_coder
 
     intake = read_study(args.study)
@@ -121,7 +121,11 @@ def _coder(args: argparse.Namespace) -> None:
     with _models(args) as (models, run):
         settings = run.extraction
         coders = list(supplied["coder"].unique())
-        for coding in choose_codings([codebook], coders, design, models, settings).items:
+        for coding in choose_codings(
+            Codebooks(items=[codebook]), coders, design, models, settings
+        ).items:
+            if coding.varies == "question":
+                continue
             coded = code_people(coding, labelled, supplied, design, models, settings)
             scores = score_coder(coded, intake.human_codes, codebook)
             table = scores.to_string(index=False, float_format="{:.3f}".format, na_rep="-")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from reasonpath.init.profile import Profile
 from reasonpath.readers.table import fold
-from reasonpath.study.consistency import PLACEHOLDER
+from reasonpath.study.blocks import PLACEHOLDER
 
 _ID = r"id|respondent\w*|participant|consumer|subject|panell?ist|uuid|caseid|record"
 _CONCEPT = r"concept|product|stimulus|variant|treatment|condition|cell|item|sample|brand|ad"

@@ -1,13 +1,10 @@
 """A study read and checked in memory, for the commands that write no audit."""
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import pandas as pd
 
-from reasonpath.errors import gather
-from reasonpath.pipelines.data_engineering.nodes import read_codebooks, read_supplied
+from reasonpath.pipelines.data_engineering import nodes
 from reasonpath.reasons.codings import Codebooks
 from reasonpath.study import load
 from reasonpath.study.design import Design
@@ -22,12 +19,16 @@ class Intake:
     supplied: pd.DataFrame
     panels: pd.DataFrame
     human_codes: pd.DataFrame
+    twins: pd.DataFrame
+    notes: dict[str, pd.DataFrame]
 
 
 def read_study(name: str) -> Intake:
-    """Raises one InputError for all the problems that can be seen together."""
-    study = load.open_study(name)
-    read: list[Any] = gather(partial(read_codebooks, study), partial(load.split_roles, study))
-    codebooks, roles = read
-    supplied = read_supplied(study, codebooks, roles.contexts)
-    return Intake(study, study.design, codebooks, roles, *supplied)
+    study, codebooks = nodes.open_study(name)
+    contexts, rationales, answered, outcomes, answers, notes = nodes.split_roles(study)
+    roles = load.Roles(contexts, rationales, outcomes, answers, answered, notes["exclusions"], [])
+    design, coded, panels, labels, twins, more = nodes.read_supplied(
+        study, codebooks, contexts, answered
+    )
+    notes |= {name: pd.concat([notes[name], more[name]]) for name in more}
+    return Intake(study, design, codebooks, roles, coded, panels, labels, twins, notes)

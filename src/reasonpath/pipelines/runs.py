@@ -10,8 +10,10 @@ def run_params(design: Design, coding: Coding, seed: int, cells: int, **own: Any
     return {
         "study": design.name,
         "synthetic": design.synthetic,
+        "question": coding.question,
         "codebook": coding.codebook.name,
         "codebook_hash": coding.codebook.hash,
+        "coder": coding.coder,
         "extractor": coding.coder,
         "learner": "ridge",
         "model": coding.coder_model,

@@ -13,14 +13,19 @@ def assemble_cells(
     contexts: pd.DataFrame,
     outcomes: pd.DataFrame,
     rationales: pd.DataFrame,
-    reasons: pd.DataFrame,
+    reasons: pd.DataFrame | None,
     settings: ReadoutSettings,
     seed: int,
 ) -> pd.DataFrame:
-    """Join one coding to the study and add `fold`. A cell whose coding failed is left out."""
-    coded = coded_rows(reasons, "status", role_columns(reasons, "Z"))
-    cells = contexts
-    for table in (outcomes, rationales, coded):
+    """Join one coding to the study and add `fold`. A cell whose coding failed is left out.
+
+    `reasons` is None for a rating that no open end explains.
+    """
+    coded = contexts[CELL].assign(status=OK, evidence="{}")
+    if reasons is not None:
+        coded = coded_rows(reasons, "status", role_columns(reasons, "Z"))
+    cells, texts = contexts, rationales if len(rationales) else contexts[CELL].assign(text="")
+    for table in (outcomes, texts, coded):
         added = [column for column in table.columns if column not in cells.columns]
         cells = cells.merge(table[[*CELL, *added]], on=CELL, validate="one_to_one")
     cells = cells[cells["outcome"].notna()].sort_values(CELL, ignore_index=True)
@@ -29,6 +34,13 @@ def assemble_cells(
     cells = cells.assign(fold=folds.reindex(cells["respondent"]).to_numpy())
     _require_enough(cells, len(folds), settings.folds)
     return cells
+
+
+def outcomes_on(question: str, outcomes: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
+    """Another rating in the place of the main one. Picks, ranks and M belong to the main one."""
+    given = answers.loc[answers["question"] == question, [*CELL, "number"]]
+    kept = outcomes.filter([*CELL, "weight", "position", "arrival"])
+    return kept.merge(given.rename(columns={"number": "outcome"}), "left", CELL)
 
 
 def coded_rows(table: pd.DataFrame, status: str, reasons: list[str]) -> pd.DataFrame:
@@ -44,6 +56,13 @@ def deal_folds(groups: pd.Series, folds: int, rng: np.random.Generator) -> pd.Se
     """A fold for each distinct group, as evenly as possible, whatever their order."""
     names = pd.Index(groups.unique()).sort_values()
     return pd.Series(rng.permutation(len(names)) % folds, index=names)
+
+
+def survey_weights(cells: pd.DataFrame) -> np.ndarray | None:
+    """Scaled to a mean of 1, or None where everyone counts alike."""
+    if "weight" not in cells or cells["weight"].nunique() < 2:
+        return None
+    return (cells["weight"] / cells["weight"].mean()).to_numpy(dtype=float)
 
 
 def signs(table: pd.DataFrame, reasons: list[str]) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.readout.encoding import encode_folds
-from reasonpath.readout.ridge import FoldRidge, out_of_fold
+from reasonpath.readout.ridge import out_of_fold
 from reasonpath.readout.scoring import Scorer
 
 Tables = dict[str, pd.DataFrame]
@@ -24,7 +24,7 @@ def cross_predict(
     encoded = encode_folds(
         scorer.cells, chain(*readouts.values()), scorer.design.multi_select, folds
     )
-    ridges = (FoldRidge(fold, scorer.outcome, scorer.settings.alpha) for fold in encoded)
+    ridges = map(scorer.ridge, encoded)
     return out_of_fold(ridges, readouts, scorer.design.scale)
 
 

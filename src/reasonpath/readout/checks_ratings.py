@@ -13,7 +13,7 @@ from reasonpath.readout.checks_base import Skipped, Tables, cross_predict, havin
 from reasonpath.readout.classify import pick_aucs
 from reasonpath.readout.encoding import TEXT, context_columns, encode_folds
 from reasonpath.readout.fit import BASELINE, MAIN, lift_pairs, readout_columns
-from reasonpath.readout.ridge import FoldRidge, out_of_fold
+from reasonpath.readout.ridge import out_of_fold
 from reasonpath.readout.scoring import LIFT, Scorer
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.stats.seeds import rng_for
@@ -56,7 +56,7 @@ def _baseline(scorer: Scorer, codebook: Codebook, name: str, columns: list[str])
     if ratings := role_columns(cells, "M"):
         shown[f"DKX+M+{name}"] = dkx + ratings + columns
     folds = list(encode_folds(cells, chain(*shown.values()), design.multi_select))
-    ridges = (FoldRidge(fold, scorer.outcome, scorer.settings.alpha) for fold in folds)
+    ridges = map(scorer.ridge, folds)
     predictions = out_of_fold(ridges, shown | {BASELINE: dkx, MAIN: dkx + core}, design.scale)
     scores, lifts = scorer.compare(predictions, [(BASELINE, alone), (alone, MAIN), (alone, both)])
     scores = scores.head(len(shown)).assign(pick_auc=list(pick_aucs(cells, folds, shown).values()))
@@ -88,7 +88,9 @@ def _pair_accuracy(ranked: Scorer, predictions: list[np.ndarray]) -> np.ndarray:
     if not len(first):
         return np.full((len(predictions), 3), np.nan)
     hits = [(1 + np.sign(rank[second] - rank[first])) / 2 for rank in predictions]
-    return replace(ranked, cells=ranked.cells[["respondent"]]).on(first).means(hits)
+    return (
+        replace(ranked, cells=ranked.cells.filter(["respondent", "weight"])).on(first).means(hits)
+    )
 
 
 def order_effects(scorer: Scorer, codebook: Codebook) -> Tables:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
+from reasonpath.readout.cells import survey_weights
 from reasonpath.readout.encoding import Fold
 from reasonpath.stats.metrics import auc
 
@@ -16,7 +17,12 @@ def logistic(balanced: bool = False) -> LogisticRegression:
 
 
 def class_probabilities(
-    model: Any, train: Any, labels: np.ndarray, test: Any, classes: int
+    model: Any,
+    train: Any,
+    labels: np.ndarray,
+    test: Any,
+    classes: int,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
     """One column for each of the labels 0 to `classes` - 1; zero for any not seen in training."""
     probabilities = np.zeros((test.shape[0], classes))
@@ -24,7 +30,7 @@ def class_probabilities(
     if len(seen) == 1:
         probabilities[:, seen] = 1
     else:
-        probabilities[:, seen] = model.fit(train, labels).predict_proba(test)
+        probabilities[:, seen] = model.fit(train, labels, sample_weight=weights).predict_proba(test)
     return probabilities
 
 
@@ -35,10 +41,13 @@ def pick_aucs(
     if "pick" not in cells:
         return dict.fromkeys(readouts, np.nan)
     picks = cells["pick"].to_numpy(dtype=float, na_value=np.nan)
-    return {name: _pick_auc(picks, folds, columns) for name, columns in readouts.items()}
+    weights = survey_weights(cells)
+    return {name: _pick_auc(picks, folds, columns, weights) for name, columns in readouts.items()}
 
 
-def _pick_auc(picks: np.ndarray, folds: list[Fold], columns: list[str]) -> float:
+def _pick_auc(
+    picks: np.ndarray, folds: list[Fold], columns: list[str], weights: np.ndarray | None
+) -> float:
     known, picked = ~np.isnan(picks), picks == 1
     scores = np.full(len(picks), np.nan)
     for fold in folds:
@@ -46,7 +55,12 @@ def _pick_auc(picks: np.ndarray, folds: list[Fold], columns: list[str]) -> float
         if train.any() and test.any():
             matrix = fold.matrix[:, fold.positions(columns)]
             scores[test] = class_probabilities(
-                logistic(balanced=True), matrix[train], picked[train].astype(int), matrix[test], 2
+                logistic(balanced=True),
+                matrix[train],
+                picked[train].astype(int),
+                matrix[test],
+                2,
+                None if weights is None else weights[train],
             )[:, 1]
     scored = ~np.isnan(scores)
-    return auc(picked[scored], scores[scored])
+    return auc(picked[scored], scores[scored], None if weights is None else weights[scored])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.columns import CELL, role_columns, with_role
-from reasonpath.readout.cells import signs
+from reasonpath.readout.cells import signs, survey_weights
 from reasonpath.readout.classify import pick_aucs
 from reasonpath.readout.encoding import context_columns, encode_folds
 from reasonpath.readout.frozen import FrozenReadout, freeze
@@ -36,7 +36,7 @@ def fit_readouts(
     scorer = Scorer(cells, design, settings, seed)
     readouts = readout_columns(cells, codebook)
     folds = list(encode_folds(cells, chain(*readouts.values()), design.multi_select))
-    ridges = [FoldRidge(fold, scorer.outcome, settings.alpha) for fold in folds]
+    ridges = [scorer.ridge(fold) for fold in folds]
     trees, tuning = tree_predictions(scorer, folds, readouts)
     learners = {"ridge": out_of_fold(ridges, readouts, design.scale), **trees}
     tables = _score_learners(scorer, learners, pick_aucs(cells, folds, readouts))
@@ -105,8 +105,10 @@ def _signed(cells: pd.DataFrame, frozen: FrozenReadout, codebook: Codebook) -> p
     table = pd.DataFrame({"reason": codebook.core}, dtype="str")
     table["family"] = [codebook.reasons[name].family or name for name in codebook.core]
     states = {"blocks": -1, "inactive": 0, "supports": 1}
+    weights = np.ones(len(cells)) if (given := survey_weights(cells)) is None else given
     for state, sign in states.items():
-        table[f"rating_if_{state}"] = np.clip(others + sign * slopes, *frozen.scale).mean(axis=0)
+        forced = np.clip(others + sign * slopes, *frozen.scale)
+        table[f"rating_if_{state}"] = weights @ forced / len(cells)
     table["shift"] = table["rating_if_supports"] - table["rating_if_blocks"]
     table["folds_positive"] = (
         (pd.DataFrame(slopes > 0).groupby(cells["fold"].to_numpy())).all().sum()

@@ -19,14 +19,22 @@ class Line:
 
 
 class FoldRidge:
-    def __init__(self, fold: Fold, target: np.ndarray, alpha: float) -> None:
+    """Survey weights are scaled to a mean of 1, so that `alpha` means what it does without them."""
+
+    def __init__(
+        self, fold: Fold, target: np.ndarray, alpha: float, weights: np.ndarray | None = None
+    ) -> None:
         train, known = fold.matrix[~fold.test], target[~fold.test]
+        weights = np.ones(len(known)) if weights is None else weights[~fold.test]
+        weights = weights / weights.mean()
         self.fold, self.alpha = fold, alpha
         self.held_out = fold.matrix[fold.test]
-        self.level = float(known.mean())
-        self.means = train.T @ np.ones(len(known)) / len(known)
-        self.gram = _gram(train) - len(known) * np.outer(self.means, self.means)
-        self.moments = train.T @ (known - self.level)
+        self.level = float(np.average(known, weights=weights))
+        self.means = train.T @ weights / len(known)
+        self.gram = _gram(sparse.diags_array(np.sqrt(weights)) @ train) - len(known) * np.outer(
+            self.means, self.means
+        )
+        self.moments = train.T @ (weights * (known - self.level))
 
     def fit(self, columns: Iterable[str]) -> Line:
         used = self.fold.positions(columns)

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from reasonpath.readout.cells import survey_weights
+from reasonpath.readout.encoding import Fold
+from reasonpath.readout.ridge import FoldRidge
 from reasonpath.readout.settings import ReadoutSettings
 from reasonpath.stats.bootstrap import ratio_intervals
 from reasonpath.stats.metrics import auc, rmse, spearman
@@ -33,6 +37,13 @@ class Scorer:
     def top_two(self) -> np.ndarray:
         return self.outcome >= self.design.top_two
 
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        return survey_weights(self.cells)
+
+    def ridge(self, fold: Fold) -> FoldRidge:
+        return FoldRidge(fold, self.outcome, self.settings.alpha, self.weights)
+
     def on(self, rows: np.ndarray) -> "Scorer":
         return Scorer(self.cells.iloc[rows], self.design, self.settings, self.seed)
 
@@ -44,6 +55,8 @@ class Scorer:
         stacked = np.column_stack(list(values))
         known = ~np.isnan(stacked)
         stacked[~known] = 0
+        if self.weights is not None:
+            stacked, known = stacked * self.weights[:, None], known * self.weights[:, None]
         respondents, names = pd.factorize(self.cells["respondent"], sort=True)
         rng = rng_for(self.seed, "bootstrap")
         intervals = ratio_intervals(stacked, known, respondents, self.settings.bootstrap, rng)
@@ -53,9 +66,9 @@ class Scorer:
 
     def fit(self, predicted: np.ndarray) -> dict[str, float]:
         return {
-            "rmse": rmse(self.outcome, predicted),
-            "spearman": spearman(self.outcome, predicted),
-            "top2_auc": auc(self.top_two, predicted),
+            "rmse": rmse(self.outcome, predicted, self.weights),
+            "spearman": spearman(self.outcome, predicted, self.weights),
+            "top2_auc": auc(self.top_two, predicted, self.weights),
         }
 
     def compare(

@@ -64,6 +64,7 @@ class _Job:
     fold: Fold
     columns: list[str]
     ratings: np.ndarray
+    weights: np.ndarray
     inner: np.ndarray
     trials: int
     seed: int
@@ -97,13 +98,25 @@ def _job(scorer: Scorer, learner: str, readout: str, columns: list[str], fold: F
     respondents = scorer.cells["respondent"][~fold.test]
     inner = deal_folds(respondents, INNER_FOLDS, rng).reindex(respondents).to_numpy()
     ratings, seed = scorer.outcome[~fold.test], int(rng.integers(2**31))
-    return _Job(learner, readout, fold, columns, ratings, inner, scorer.settings.trials, seed)
+    weights = np.ones(len(ratings)) if scorer.weights is None else scorer.weights[~fold.test]
+    trials = scorer.settings.trials
+    return _Job(learner, readout, fold, columns, ratings, weights, inner, trials, seed)
 
 
 def _tune_and_predict(job: _Job) -> tuple[np.ndarray, float, dict[str, float]]:
     import optuna
 
+    verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        return _tuned_prediction(job)
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def _tuned_prediction(job: _Job) -> tuple[np.ndarray, float, dict[str, float]]:
+    import optuna
+
     matrix = job.fold.matrix[:, job.fold.positions(job.columns)].astype(np.float32).toarray()
     train, build = matrix[~job.fold.test], TREE_LEARNERS[job.learner]
     sampler = optuna.samplers.TPESampler(seed=job.seed, n_startup_trials=5)
@@ -113,7 +126,7 @@ def _tune_and_predict(job: _Job) -> tuple[np.ndarray, float, dict[str, float]]:
         trial, error = study.best_trial, study.best_value
     else:  # one training respondent leaves nothing to tune on
         trial, error = study.ask(), np.nan
-    model = build(trial, job.seed).fit(train, job.ratings)
+    model = _fitted(build(trial, job.seed), train, job, np.full(len(train), True))
     return model.predict(matrix[job.fold.test]), error, trial.params
 
 
@@ -121,5 +134,11 @@ def _inner_error(model: Any, train: np.ndarray, job: _Job) -> float:
     predicted = np.empty(len(train))
     for number in np.unique(job.inner):
         held = job.inner == number
-        predicted[held] = model.fit(train[~held], job.ratings[~held]).predict(train[held])
-    return float(np.abs(predicted - job.ratings).mean())
+        predicted[held] = _fitted(model, train, job, ~held).predict(train[held])
+    return float(np.average(np.abs(predicted - job.ratings), weights=job.weights))
+
+
+def _fitted(model: Any, train: np.ndarray, job: _Job, rows: np.ndarray) -> Any:
+    # A forest that is given weights draws other rows, even where they are all equal.
+    weights = job.weights[rows] if np.ptp(job.weights) else None
+    return model.fit(train[rows], job.ratings[rows], sample_weight=weights)

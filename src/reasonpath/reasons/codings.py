@@ -9,9 +9,11 @@ import pandas as pd
 from reasonpath.columns import ABSENT, CELL, OK, role_columns, with_role
 from reasonpath.errors import InputError
 from reasonpath.models.hub import Models
-from reasonpath.reasons.codebook import Codebook
+from reasonpath.reasons.codebook import NO_CODEBOOK, Codebook
 from reasonpath.reasons.extract import ExtractionSettings, coder_name, extract
+from reasonpath.reasons.open_ends import code_open_ends
 from reasonpath.strict import Strict
+from reasonpath.study.answers import DRAW, on_question
 from reasonpath.study.design import UNNAMED_RATING, Design
 
 Tables = dict[str, pd.DataFrame]
@@ -19,6 +21,10 @@ Tables = dict[str, pd.DataFrame]
 
 class Codebooks(Strict):
     items: list[Codebook]
+    by_question: dict[str, Codebook] = {}  # for the ratings that have one of their own
+
+    def of(self, question: str) -> Codebook:
+        return self.by_question.get(question, self.items[0])
 
 
 class Coding(Strict):
@@ -32,11 +38,17 @@ class Coding(Strict):
     extractor: str
     varies: Literal["baseline", "extractor", "codebook", "question"]
     question: str = UNNAMED_RATING  # the rated question whose open ends it codes
+    scale: tuple[int, int] | None = None
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         """This coding's part of a table that holds several."""
         foreign = set(role_columns(table, "Z")) - set(with_role("Z", self.codebook.names))
+        if self.scale:
+            points = with_role("P", list(range(self.scale[0], self.scale[1] + 1)))
+            foreign |= set(role_columns(table, "P")) - set(points)
         own = table[table["coding"] == self.name]
+        if self.varies == "question":  # what only the main rating has
+            foreign |= {*role_columns(table, "M"), *table.columns.intersection(["pick", "rank"])}
         return own.drop(columns=["coding", *foreign]).reset_index(drop=True)
 
     def tables(self, tables: Tables) -> Tables:
@@ -55,6 +67,11 @@ class Codings(Strict):
         """The first coding of each rated question."""
         return {c.question: c for c in self.items if c.varies in ("baseline", "question")}
 
+    @property
+    def explained(self) -> "Codings":
+        """The primary coding, and the others that have reasons to fit a readout on."""
+        return Codings(items=[c for c in self.items if c is self.primary or c.codebook.reasons])
+
     def stacked(self, make: Callable[[Coding], pd.DataFrame]) -> pd.DataFrame:
         return self.each(lambda coding: {"": make(coding)})[""]
 
@@ -69,7 +86,7 @@ class Codings(Strict):
 
 
 def choose_codings(
-    codebooks: Sequence[Codebook],
+    codebooks: Codebooks,
     supplied_coders: Sequence[str],
     design: Design,
     models: Models,
@@ -77,28 +94,48 @@ def choose_codings(
 ) -> Codings:
     """One thing varies at a time: each coder on the first codebook, then each other codebook.
 
-    Supplied codings take the first extractor's place for people's text.
+    Supplied codings take the first extractor's place for people's text. Each further rated
+    question has one coding, with no reasons if it has no open end.
     """
     first, *other_extractors = dict.fromkeys(settings.extractors)
-    main, *other_codebooks = codebooks
+    main, *other_codebooks = codebooks.items
+    if not design.open_ends and not supplied_coders:
+        main, other_codebooks, other_extractors = NO_CODEBOOK, [], []
     pairs = [(main, coder, True) for coder in supplied_coders] or [(main, first, False)]
     pairs += [(main, extractor, False) for extractor in other_extractors]
     pairs += [(codebook, first, False) for codebook in other_codebooks]
+
+    def model_of(coder: str, codebook: Codebook) -> str:
+        return coder_name(coder, models, design, settings) if codebook.reasons else "none"
+
     codings = [
         Coding(
-            name=f"{codebook.name} by {coder}",
+            name=f"{codebook.name} by {coder}" if codebook.reasons else design.asked,
             codebook=codebook,
             coder=coder,
-            coder_model="supplied file"
-            if supplied
-            else coder_name(coder, models, design, settings),
+            coder_model="supplied file" if supplied else model_of(coder, codebook),
             supplied=supplied,
             question=design.asked,
+            scale=design.scale,
             extractor=first if supplied else coder,
             varies="codebook" if codebook is not main else "extractor" if place else "baseline",
         )
         for place, (codebook, coder, supplied) in enumerate(pairs)
     ]
+    for name in design.rated[1:]:
+        codebook = codebooks.of(name) if design.on(name).open_ends else NO_CODEBOOK
+        further = Coding(
+            name=f"{name}: {codebook.name} by {first}" if codebook.reasons else name,
+            codebook=codebook,
+            coder=first,
+            coder_model=model_of(first, codebook),
+            supplied=False,
+            question=name,
+            scale=design.questions[name].scale,
+            extractor=first,
+            varies="question",
+        )
+        codings.append(further)
     names = [coding.name for coding in codings]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(
@@ -119,23 +156,26 @@ def code_people(
     if coding.supplied:
         own = supplied[supplied["coder"] == coding.coder]
         return own.drop(columns="coder").assign(evidence="{}").reset_index(drop=True)
-    coded = extract(rationales, coding.codebook, design, coding.extractor, models, settings)
-    return _beside(rationales[CELL], coded)
+    design = design.on(coding.question)
+    texts = rationales[rationales["question"].isin(design.open_ends)]
+    return code_open_ends(texts, CELL, design, _coder(coding, design, models, settings))
 
 
-def awaits_coding(coding: Coding, answers: pd.DataFrame) -> pd.Series:
-    """The simulated text that this coding's extractor reads.
+def texts_to_code(coding: Coding, answers: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The rows of simulated text that this coding's extractor reads.
 
     A source that states its reasons is taken at its word. Its text, if it has any, is read only
     by the codings that try another extractor or codebook.
     """
-    if coding.supplied or coding.varies == "baseline":
-        return _written(answers) & ~_states_reasons(answers)
-    return _written(answers)
+    if not coding.codebook.reasons:
+        return answers.head(0)
+    reread = not coding.supplied and coding.varies in ("extractor", "codebook")
+    return _texts(answers, design.on(coding.question), reread)
 
 
-def has_uncoded_text(answers: pd.DataFrame) -> bool:
-    return bool((_written(answers) & ~_states_reasons(answers)).any())
+def has_uncoded_text(answers: pd.DataFrame, design: Design) -> bool:
+    explained = (design.on(name) for name in design.rated)
+    return any(len(_texts(answers, one, False)) for one in explained if one.open_ends)
 
 
 def code_answers(
@@ -145,20 +185,22 @@ def code_answers(
     models: Models,
     settings: ExtractionSettings,
 ) -> pd.DataFrame:
-    """The answers with `reason_status`, `evidence` and this coding's Z."""
-    columns = with_role("Z", coding.codebook.names)
-    stated = _states_reasons(answers) & (answers["status"] == OK) & (coding.varies != "codebook")
-    signs = answers.reindex(columns=columns).astype(float).where(stated, axis=0)
-    complete = signs[with_role("Z", coding.codebook.core)].notna().all(axis=1)
+    """The view of its question, with `reason_status`, `evidence` and this coding's Z."""
+    design = design.on(coding.question)
+    view, columns = on_question(answers, design), with_role("Z", coding.codebook.names)
+    stated = _states_reasons(view) & (view["status"] == OK) & (coding.varies != "codebook")
+    stated &= bool(columns)
+    signs = view.reindex(columns=columns).astype(float).where(stated, axis=0)
+    complete = stated & signs[with_role("Z", coding.codebook.core)].notna().all(axis=1)
     status = np.select([complete, stated], [OK, "missing"], ABSENT)
-    coded = answers.drop(columns=role_columns(answers, "Z"))
+    coded = view.drop(columns=role_columns(view, "Z"))
     coded = coded.assign(reason_status=status, evidence="{}").join(signs)
-    if (rows := awaits_coding(coding, answers)).any():
-        texts = answers.loc[rows, [*CELL, "text"]].reset_index(drop=True)
-        found = extract(texts, coding.codebook, design, coding.extractor, models, settings)
+    usable = view.loc[view["status"] == OK, DRAW].reset_index(names="row")
+    if len(texts := texts_to_code(coding, answers, design).merge(usable)):
+        found = code_open_ends(texts, ["row"], design, _coder(coding, design, models, settings))
         found = found.rename(columns={"status": "reason_status"})
         for column in ["reason_status", "evidence", *columns]:
-            coded.loc[rows, column] = found[column].to_numpy()
+            coded.loc[found["row"], column] = found[column].to_numpy()
     return coded
 
 
@@ -174,8 +216,19 @@ def code_concepts(
     return _beside(texts[["concept"]], coded[role_columns(coded, "Z")])
 
 
-def _written(answers: pd.DataFrame) -> pd.Series:
-    return (answers["status"] == OK) & (answers["text"] != "")
+def _coder(
+    coding: Coding, design: Design, models: Models, settings: ExtractionSettings
+) -> Callable[[pd.DataFrame], pd.DataFrame]:
+    return lambda texts: extract(texts, coding.codebook, design, coding.extractor, models, settings)
+
+
+def _texts(answers: pd.DataFrame, design: Design, reread: bool) -> pd.DataFrame:
+    """A rating's own text is read only where its source answers none of the open ends."""
+    own = answers[answers["question"].isin([design.asked, *design.open_ends])]
+    is_open = own["question"] != design.asked
+    loose = ~own["source"].isin(own.loc[is_open, "source"].unique())
+    rows = (is_open | loose) & (own["status"] == OK) & (own["text"] != "")
+    return own[rows & (reread | ~_states_reasons(own))]
 
 
 def _states_reasons(answers: pd.DataFrame) -> pd.Series:

@@ -16,12 +16,11 @@ _TRAIT_ENDS = {
 
 
 def portraits(
-    people: pd.DataFrame, chosen: pd.Index, personas: pd.Series | None, design: Design
+    people: pd.DataFrame, rows: pd.DataFrame, personas: pd.Series | None, design: Design
 ) -> pd.DataFrame:
-    """One row for each chosen respondent, and one column for each part that an arm may be told."""
+    """One row for each of `rows`, and one column for each part that an arm may be told."""
     traits = list(design.big_five.values())
     descriptors = [column for column in role_columns(people, "D") if column not in traits]
-    rows = people.loc[chosen]
     demographics = _listed(rows, descriptors, design, "About you")
     scores = _listed(rows, traits, design, "Your personality, from 1 (low) to 5 (high)")
     return pd.DataFrame(
@@ -32,9 +31,9 @@ def portraits(
             "identity": demographics if personas is None else "You are this person. " + personas,
             "trait_scores": scores,
             "trait_story": [_trait_story(row, design) for row in rows.to_dict("index").values()],
-            "stratum": stratum_paragraphs(people, design).loc[chosen],
+            "stratum": stratum_paragraphs(people, rows, design),
         },
-        index=chosen,
+        index=rows.index,
     )
 
 

@@ -1,61 +1,70 @@
-"""Giving each answer its distribution over the scale."""
+"""Rating the answers that were given in words."""
 
 import numpy as np
 import pandas as pd
 
-from reasonpath.columns import OK, with_role
+from reasonpath.columns import EMPTY, OK, with_role
 from reasonpath.models.chat import Embedder
 from reasonpath.simulate.anchors import anchor_sets
-from reasonpath.simulate.arms import SOURCES
-from reasonpath.simulate.generate import ANSWER_TYPES
 from reasonpath.simulate.settings import SimulationSettings
 from reasonpath.simulate.ssr import similarity_rating, spread_over
+from reasonpath.study.answers import DRAW, FROM_TEXT, on_question
 from reasonpath.study.design import Design
 
 
-def rated_by_similarity(answers: pd.DataFrame) -> pd.Series:
-    """Our own text arms. A panel's text is never given a rating that its maker did not give."""
-    text_arms = [name for name, arm in SOURCES.items() if arm.answer == "text"]
-    return answers["source"].isin(text_arms) & (answers["status"] == OK)
+def awaiting_rating(answers: pd.DataFrame, design: Design) -> pd.Series:
+    """The text to rate, under each row of the question in focus that is rated from text."""
+    own = (answers["question"] == design.asked) & (answers["rated_by"] == FROM_TEXT)
+    rows = answers.loc[own & answers["status"].isin([OK, EMPTY]), [*DRAW, "text"]]
+    if rows.empty:
+        return rows["text"]
+    view = on_question(answers[answers["source"].isin(rows["source"].unique())], design)
+    whole = rows[DRAW].merge(view[[*DRAW, "text"]], "left")["text"].set_axis(rows.index)
+    texts = rows["text"].mask(rows["text"] == "", whole)
+    return texts[texts != ""]
+
+
+def rate_answers(
+    answers: pd.DataFrame, design: Design, embedder: Embedder, settings: SimulationSettings
+) -> pd.DataFrame:
+    """Give those answers `P:*`, by their similarity to the anchors, and its mean as `number`."""
+    answers = answers.copy()
+    for name in answers.loc[answers["rated_by"] == FROM_TEXT, "question"].unique():
+        _rate(answers, design.on(name), anchor_sets(design.on(name)), embedder, settings)
+    return answers
 
 
 def rate_by_anchor_set(
     answers: pd.DataFrame, design: Design, embedder: Embedder, settings: SimulationSettings
 ) -> pd.DataFrame:
-    """The text arms' ratings under each set of anchors alone, numbered from 1 in `anchor_set`."""
-    sources = answers.loc[rated_by_similarity(answers), "source"].unique()
-    own = answers.loc[answers["source"].isin(sources), list(ANSWER_TYPES)]
-    parts = [
-        rate_answers(own, design, embedder, settings, place).assign(anchor_set=place + 1)
-        for place in range(len(anchor_sets(design)))
-    ]
+    """The main question's ratings from text under each set of anchors alone, in `anchor_set`."""
+    from_text = (answers["question"] == design.asked) & (answers["rated_by"] == FROM_TEXT)
+    own = answers[answers["source"].isin(answers.loc[from_text, "source"].unique())]
+    parts = []
+    for place, anchors in enumerate(anchor_sets(design), 1):
+        _rate(rated := own.copy(), design, [anchors], embedder, settings)
+        parts.append(on_question(rated, design).assign(anchor_set=place))
     return pd.concat(parts, ignore_index=True).drop(columns="text")
 
 
-def rate_answers(
+def _rate(
     answers: pd.DataFrame,
     design: Design,
+    sets: list[list[str]],
     embedder: Embedder,
     settings: SimulationSettings,
-    anchor_set: int | None = None,
-) -> pd.DataFrame:
-    """Add `P:*`: one-hot for a stated rating, and by similarity to the anchors for text."""
-    points = np.array(design.points)
-    ratings = answers["rating"].to_numpy(dtype=float, copy=True)
-    shares = (np.floor(ratings + 0.5)[:, None] == points).astype(float)
-    shares[np.isnan(ratings)] = np.nan
-    written = rated_by_similarity(answers).to_numpy()
-    if written.any():
-        sets = anchor_sets(design)
-        chosen = sets if anchor_set is None else [sets[anchor_set]]
-        anchors = embedder.embed([anchor for anchors in chosen for anchor in anchors])
-        rated = similarity_rating(
-            embedder.embed(answers.loc[written, "text"].tolist()),
-            anchors.reshape(len(chosen), len(chosen[0]), -1),
-            settings.ssr_epsilon,
-            settings.ssr_temperature,
-        )
-        shares[written] = spread_over(rated, len(points))
-        ratings[written] = shares[written] @ points
-    columns = dict(zip(with_role("P", design.points), shares.T, strict=True))
-    return answers.assign(rating=ratings, **columns)
+) -> None:
+    texts = awaiting_rating(answers, design)
+    if texts.empty:
+        return
+    anchors = embedder.embed([anchor for anchors in sets for anchor in anchors])
+    rated = similarity_rating(
+        embedder.embed(texts.tolist()),
+        anchors.reshape(len(sets), len(sets[0]), -1),
+        settings.ssr_epsilon,
+        settings.ssr_temperature,
+    )
+    shares = spread_over(rated, len(design.points))
+    answers.loc[texts.index, with_role("P", design.points)] = shares
+    answers.loc[texts.index, "number"] = shares @ np.array(design.points)
+    answers.loc[texts.index, "status"] = OK

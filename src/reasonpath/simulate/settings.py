@@ -23,5 +23,7 @@ class SimulationSettings(Strict):
     staged: bool = False
     hard_sample: PositiveInt | None = None
     extra_seeds: int = Field(0, ge=0)
+    sensitivity: bool = False  # ask again, reworded and with the scale reversed
+    sensitivity_respondents: PositiveInt = 100
     ssr_epsilon: float = Field(0.0, ge=0)
     ssr_temperature: float = Field(1.0, ge=0)

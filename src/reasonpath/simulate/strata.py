@@ -29,14 +29,14 @@ def strata_of(people: pd.DataFrame, design: Design) -> pd.DataFrame:
     return pd.DataFrame(columns, index=people.index)
 
 
-def stratum_paragraphs(people: pd.DataFrame, design: Design) -> pd.Series:
-    """For each respondent, a summary of their stratum that draws on no rating or rationale."""
-    paragraphs = pd.Series(_paragraph(people, design), index=people.index)
-    if design.strata:
-        strata = strata_of(people, design)
-        for _, group in people.groupby([strata[column] for column in strata]):
+def stratum_paragraphs(people: pd.DataFrame, rows: pd.DataFrame, design: Design) -> pd.Series:
+    """For each of `rows`, a summary of its stratum of `people`, from no rating or rationale."""
+    paragraphs = pd.Series(_paragraph(people, design) if len(rows) else "", index=rows.index)
+    if design.strata and len(rows):
+        strata, wanted = strata_of(people, design), strata_of(rows, design)
+        for key, group in people.groupby([strata[column] for column in strata]):
             if len(group) >= _SMALLEST_GROUP:
-                paragraphs[group.index] = _paragraph(group, design)
+                paragraphs[(wanted == key).all(axis=1)] = _paragraph(group, design)
     return paragraphs
 
 

@@ -1,26 +1,36 @@
 """Prediction metrics. Each is NaN where the data cannot define it."""
 
 import numpy as np
-import pandas as pd
+
+Weights = np.ndarray | None
 
 
-def rmse(truth: np.ndarray, predicted: np.ndarray) -> float:
-    return float(np.sqrt(np.mean((truth - predicted) ** 2))) if len(truth) else np.nan
+def rmse(truth: np.ndarray, predicted: np.ndarray, weights: Weights = None) -> float:
+    squares = (truth - predicted) ** 2
+    return float(np.sqrt(np.average(squares, weights=weights))) if len(truth) else np.nan
 
 
-def spearman(truth: np.ndarray, predicted: np.ndarray) -> float:
+def spearman(truth: np.ndarray, predicted: np.ndarray, weights: Weights = None) -> float:
     if len(truth) < 2 or np.ptp(truth) == 0 or np.ptp(predicted) == 0:
         return np.nan
-    return float(np.corrcoef(pd.Series(truth).rank(), pd.Series(predicted).rank())[0, 1])
+    spread = np.cov(_below(truth, weights), _below(predicted, weights), aweights=weights)
+    return float(np.clip(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1]), -1, 1))
 
 
-def auc(positive: np.ndarray, score: np.ndarray) -> float:
+def auc(positive: np.ndarray, score: np.ndarray, weights: Weights = None) -> float:
     """The chance that a positive row outscores a negative one, with ties counted as half."""
-    hits, misses = np.sort(score[positive]), np.sort(score[~positive])
-    if not len(hits) or not len(misses):
+    if positive.all() or not positive.any():
         return np.nan
-    beaten = misses.searchsorted(hits, "left").sum() + misses.searchsorted(hits, "right").sum()
-    return float(beaten / (2 * len(hits) * len(misses)))
+    weights = np.ones(len(score)) if weights is None else weights
+    beaten = _below(score, weights * ~positive)[positive]
+    return float(np.average(beaten, weights=weights[positive]) / weights[~positive].sum())
+
+
+def _below(values: np.ndarray, weights: Weights) -> np.ndarray:
+    """For each row, the weight of the lower ones and half that of its equals: a weighted rank."""
+    places = np.unique(values, return_inverse=True)[1]
+    totals = np.bincount(places, weights)
+    return (totals.cumsum() - totals / 2)[places]
 
 
 def f1(truth: np.ndarray, predicted: np.ndarray) -> float:

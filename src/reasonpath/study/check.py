@@ -1,6 +1,7 @@
 """What a study will analyse, and which of its descriptors may be outcomes in disguise."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from reasonpath.columns import role_columns, without_role
 from reasonpath.readers.table import fold_name
 from reasonpath.study.design import Design
 from reasonpath.study.identity import ConceptNames
+from reasonpath.study.questions import OPEN, Question
 from reasonpath.study.roles import Roles
 from reasonpath.study.spec import StudySpec
 
@@ -23,12 +25,12 @@ _MOST_LEVELS = 12
 
 
 def describe_study(spec: StudySpec, roles: Roles) -> list[str]:
-    """Lines that say what will be analysed. Warnings are not among them."""
-    outcomes, low, high = roles.outcomes, *spec.outcome.scale
-    blank = int((roles.rationales["text"] == "").sum())
-    words = roles.rationales["text"].str.count(r"\S+")
-    typical = f", median {words[words > 0].median():.0f} words" if words.any() else ""
+    """Lines that say what will be analysed. Warnings and panels are not among them."""
+    outcomes, main = roles.outcomes, spec.main
+    low, high = main.ends
     secondary = {"pick": spec.pick, "rank": spec.rank, "order": spec.order, "weight": spec.weight}
+    others = spec.asked
+    del others[spec.main_name]
     return [
         f"Study {spec.name}{' (synthetic)' if spec.synthetic else ''}: {len(outcomes):,} cells "
         f"from {outcomes['respondent'].nunique():,} respondents, {len(spec.concepts)} concept(s).",
@@ -36,20 +38,40 @@ def describe_study(spec: StudySpec, roles: Roles) -> list[str]:
             f"Excluded, {rule}: {people:,} respondent(s), {cells:,} cell(s)."
             for rule, people, cells in roles.exclusions.itertuples(index=False)
         ),
-        f"Outcome: {spec.outcome.column}, from {low} (worst) to {high} (best)"
-        f"{', reversed from the file' if spec.outcome.reversed else ''}.",
+        f"Outcome: {main.column[0]}, from {low} (worst) to {high} (best)"
+        f"{', reversed from the file' if main.reversed else ''}.",
         *_concept_lines(outcomes, list(spec.concepts)),
-        f"Rationale: {', '.join(spec.rationale)}{typical}; {blank:,} blank.",
+        *_question_lines(others, roles),
         f"Descriptors (D): {_columns(spec, roles.contexts, 'D')}.",
         f"Category context (K): {_columns(spec, roles.contexts, 'K')}.",
         f"Concept features (X): {_columns(spec, roles.contexts, 'X')}.",
         f"Intermediate ratings (M): {_columns(spec, outcomes, 'M')}.",
         *(f"{key.capitalize()}: {name}." for key, name in secondary.items() if name),
-        f"Codebook: {', '.join(spec.codebook)}.",
-        *(f"Coded reasons, {name}: {one.file}." for name, one in spec.coded_reasons.items()),
-        *(f"Panel {name}: {one.file}." for name, one in spec.panels.items()),
+        *([f"Codebook: {', '.join(spec.codebook)}."] if spec.text_columns else []),
         "No other column of the file is used.",
     ]
+
+
+def _question_lines(questions: dict[str, Question], roles: Roles) -> Iterator[str]:
+    counts = roles.answers["question"].value_counts()
+    for name, question in questions.items():
+        if question.kind == OPEN:
+            texts = roles.rationales.loc[roles.rationales["question"] == name, "text"]
+            yield _open_line(name, question, texts)
+        else:
+            scope = ", asked once" if question.scope == "set" else ""
+            yield f"Question {name}: {question.kind}{scope}; {counts[name]:,} answers."
+
+
+def _open_line(name: str, question: Question, texts: pd.Series) -> str:
+    words = texts.str.count(r"\S+")
+    typical = f", median {words[words > 0].median():.0f} words" if words.any() else ""
+    side = f", reasons {question.side}" if question.side else ""
+    explains = f", explains {question.explains}" if question.explains else ""
+    lead = f"Question {name}: open{side}{explains}"
+    if question.shorthand:
+        lead = f"Rationale: {', '.join(question.column)}"
+    return f"{lead}{typical}; {(texts == '').sum():,} blank."
 
 
 def disguised_outcomes(design: Design, roles: Roles) -> list[str]:
@@ -65,9 +87,9 @@ def disguised_outcomes(design: Design, roles: Roles) -> list[str]:
 
 
 def _concept_lines(outcomes: pd.DataFrame, concepts: list[str]) -> list[str]:
-    ratings = outcomes.groupby("concept")["outcome"].agg(["size", "mean"])
+    ratings = outcomes.groupby("concept")["outcome"].agg(["count", "mean"])
     return [
-        f"  {key}: {ratings.at[key, 'size']:,} ratings, mean {ratings.at[key, 'mean']:.2f}"
+        f"  {key}: {ratings.at[key, 'count']:,} ratings, mean {ratings.at[key, 'mean']:.2f}"
         for key in concepts
         if key in ratings.index
     ]
@@ -109,7 +131,7 @@ def _levels(values: pd.Series) -> np.ndarray:
 
 def _explained(levels: np.ndarray, ratings: pd.Series) -> float:
     """The adjusted share of variance that lies between levels, or 0 if chance could give it."""
-    known = levels >= 0
+    known = (levels >= 0) & ratings.notna().to_numpy()
     y, groups = ratings.to_numpy()[known], np.unique(levels[known], return_inverse=True)[1]
     sizes = np.bincount(groups)
     between, within = len(sizes) - 1, len(y) - len(sizes)

@@ -15,6 +15,7 @@ from reasonpath.study.identity import (
     refuse_look_alikes,
     respondent_ids,
 )
+from reasonpath.study.signs import read_signs
 from reasonpath.study.spec import StudySpec
 from reasonpath.study.supplied import Supplied
 
@@ -51,10 +52,10 @@ def _read_coder(
         )
     supplied.keep(ours)
     ids = supplied.require("respondent")
-    keys = pd.DataFrame({"respondent": respondent_ids(ids), "concept": supplied.concepts()})
+    keys = pd.DataFrame({"respondent": respondent_ids(ids), "concept": supplied.known_concepts()})
     refuse_duplicates(keys, ids, "Keep one row for each cell, and one file for each coder.")
     status = supplied.status()
-    signs = supplied.signs(status == OK)
+    signs = read_signs(supplied, status == OK)
     status = status.mask((status == OK) & signs.isna().all(axis=1), MISSING)
     coded = pd.concat([keys, signs], axis=1).assign(status=np.asarray(status))
     return (

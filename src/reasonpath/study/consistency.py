@@ -4,68 +4,97 @@ from collections.abc import Iterator
 
 from reasonpath.columns import HUMAN
 from reasonpath.readers.table import fold_name
+from reasonpath.study.blocks import Blocks
+from reasonpath.study.design import rated
+from reasonpath.study.files import Panel
+from reasonpath.study.questionnaire import question_problems
 from reasonpath.study.spec import StudySpec
 from reasonpath.yamlio import did_you_mean
 
-PLACEHOLDER = "{concept}"
+_READOUT_ROLES = ("intermediate", "pick", "rank")
 
 
 def spec_problems(spec: StudySpec) -> list[str]:
-    checks = (_layout, _double_roles, _references, _concepts, _wording)
+    checks = (_questions, _layout, _double_roles, _references, _concepts, _wording, _panels)
     return [problem for check in checks for problem in check(spec)]
 
 
 def declared_columns(spec: StudySpec) -> list[tuple[str, str]]:
     """Each role, with a column that has it."""
     several = ("descriptors", "context", "intermediate", "rationale")
-    single = ("respondent", "concept", "weight", "pick", "rank", "order")
+    single = {"respondent": spec.respondent, "concept": spec.concept_column}
+    single |= {role: getattr(spec, role) for role in ("weight", "pick", "rank", "order")}
+    asked = spec.asked
     return [
-        ("outcome", spec.outcome.column),
-        *((role, getattr(spec, role)) for role in single if getattr(spec, role)),
+        *([("outcome", spec.outcome.column)] if spec.outcome else []),
+        *((role, name) for role, name in single.items() if name),
         *((role, name) for role in several for name in getattr(spec, role)),
+        *((f"questions.{key}", name) for key in spec.questions for name in asked[key].column),
     ]
 
 
-def wide_columns(spec: StudySpec, name: str) -> dict[str, str]:
-    """The file's column for each concept, under one entry of `wide`."""
-    entry = spec.wide[name]
-    if isinstance(entry, dict):
-        return entry
-    return {concept: entry.replace(PLACEHOLDER, concept) for concept in spec.concepts}
+def _questions(spec: StudySpec) -> Iterator[str]:
+    yield from question_problems(spec.questions, spec.asked)
+    shorthand = [*([spec.outcome.column] if spec.outcome else []), *spec.rationale[:1]]
+    for name in set(shorthand) & set(spec.questions):
+        yield f"'{name}' is under `questions`, and in `outcome` or `rationale` too. Keep one."
 
 
 def _layout(spec: StudySpec) -> Iterator[str]:
-    if spec.wide and spec.concept:
+    if spec.wide and spec.concept and spec.concept not in spec.wide:
         yield "set `concept` for a long table or `wide` for a wide one, not both."
     if not spec.wide and not spec.concept and len(spec.concepts) > 1:
         yield "set `concept` to the column of concepts, or describe the blocks in `wide`."
-    if not spec.respondent and (spec.concept or spec.join):
+    if spec.wide and not spec.concepts and not spec.concept_column:
+        yield "list the `concepts`, whose keys name the blocks of `wide`."
+    if not spec.respondent and ((spec.concept and not spec.wide) or spec.join):
         yield "set `respondent` to the column of respondent ids."
-    for name in [spec.outcome.column, *spec.rationale] if spec.wide else []:
-        if name not in spec.wide:
+    if (spec.slots or spec.concepts_by_slot) and not spec.blocks.slotted:
+        yield "slots need `wide.concept`: the column that names each slot's concept."
+    repeated = [one for one in spec.asked.values() if one.scope == "concept"]
+    for name in (name for one in repeated for name in one.column if name not in spec.wide):
+        if spec.wide and (len(spec.blocks.keys) > 1 or name in spec.rationale):
             yield f"'{name}' is asked for each concept, so it needs an entry under `wide`."
-    for name, entry in spec.wide.items():
-        if isinstance(entry, str) and PLACEHOLDER not in entry:
-            yield f"`wide.{name}` needs {PLACEHOLDER} in it, or one column for each concept."
-        elif isinstance(entry, dict) and set(entry) != set(spec.concepts):
-            yield f"`wide.{name}` needs one column for each of {', '.join(spec.concepts)}."
+    yield from spec.blocks.problems("wide")
 
 
 def _double_roles(spec: StudySpec) -> Iterator[str]:
     first_role: dict[str, str] = {}
     for role, name in declared_columns(spec):
-        columns = wide_columns(spec, name).values() if name in spec.wide else [name]
-        for column in columns:
-            if earlier := first_role.get(fold_name(column)):
+        for column in spec.blocks.columns(name).values() if name in spec.wide else [name]:
+            earlier = first_role.get(fold_name(column))
+            # A readout may use an answer that is also judged.
+            if earlier and not (earlier in _READOUT_ROLES and _is_secondary(spec, role)):
                 yield f"column '{column}' is in two roles, {earlier} and {role}. Keep one."
                 break
             first_role[fold_name(column)] = role
+
+
+def _is_secondary(spec: StudySpec, role: str) -> bool:
+    name = role.removeprefix("questions.")
+    return name in spec.questions and name not in rated(spec.asked)[:1]
+
+
+def _panels(spec: StudySpec) -> Iterator[str]:
+    for name, panel in spec.panels.items():
+        blocks = panel_blocks(spec, panel)
+        yield from blocks.problems(f"panels.{name}.wide", partial=True) if spec.concepts else ()
+        if panel.toplines and (panel.wide or panel.matched or panel.weight):
+            yield f"`panels.{name}` holds toplines, so it cannot be wide, matched or weighted."
+        if panel.same_frame and panel.matched is False:
+            yield f"`panels.{name}.same_frame` is for the twins of a matched panel. Remove one."
+
+
+def panel_blocks(spec: StudySpec, panel: Panel) -> Blocks:
+    concept = spec.concept if spec.concept in panel.wide else "concept"
+    return Blocks.of(panel.wide, panel.slots, str(concept), spec.concepts)
 
 
 def _references(spec: StudySpec) -> Iterator[str]:
     background = [*spec.descriptors, *spec.context]
     uses = {
         "subgroups": spec.subgroups,
+        "decision.segments": spec.decision.segments if spec.decision else [],
         "categories": spec.categories,
         "multi_select": list(spec.multi_select),
         "big_five": list(spec.big_five.values()),
@@ -90,7 +119,7 @@ def _names(spec: StudySpec) -> list[str]:
 
 def _concepts(spec: StudySpec) -> Iterator[str]:
     for name, concept in spec.concepts.items():
-        if not concept.text.strip():
+        if not concept.text.strip() and not concept.image:
             yield f"`concepts.{name}.text` is empty. Write what respondents were shown."
     for case in spec.hard_cases:
         if case.concept is not None and case.concept not in spec.concepts:
@@ -98,9 +127,10 @@ def _concepts(spec: StudySpec) -> Iterator[str]:
 
 
 def _wording(spec: StudySpec) -> Iterator[str]:
-    lengths = {len(anchors) for anchors in spec.anchors}
-    if len(lengths) > 1 or min(lengths, default=2) < 2:
-        yield "each set of `anchors` needs the same number of statements, and at least two."
+    for sets in (spec.anchors, *(question.anchors for question in spec.questions.values())):
+        lengths = {len(anchors) for anchors in sets}
+        if len(lengths) > 1 or min(lengths, default=2) < 2:
+            yield "each set of `anchors` needs the same number of statements, and at least two."
     if HUMAN in spec.panels:
         yield f"a panel cannot be named '{HUMAN}'. Choose another name."
     for name, separator in spec.multi_select.items():

@@ -17,9 +17,10 @@ Trait = Literal["openness", "conscientiousness", "extraversion", "agreeableness"
 
 
 class Concept(Strict):
-    text: str
+    text: str = ""
     label: str | None = None
     image: str | None = None
+    slot: str | None = None  # set where the same text in another slot is another concept
     features: dict[str, float | str] = {}
 
     @field_validator("features")
@@ -62,6 +63,13 @@ class HardCase(Strict):
     words: list[str] = []
 
 
+class PanelFacts(Strict):
+    """What the study says of a delivered simulator, or what its file does."""
+
+    model: str | None = None
+    scripted: bool = False
+
+
 class Design(Strict):
     """Columns are named with their role, as in `D:age`; paths are absolute.
 
@@ -90,6 +98,9 @@ class Design(Strict):
     personas: PersonaPool | None = None
     hard_cases: list[HardCase] = []
     tolerances: Tolerances = Tolerances()
+    panels: dict[str, PanelFacts] = {}
+    new_concepts: list[str] = []  # those that no person rated
+    sides_joined: bool = False  # likes and dislikes were read as one text
     history: list[str] = []
     decision: DecisionSpec | None = None
 
@@ -113,7 +124,10 @@ class Design(Strict):
 
     def on(self, name: str) -> "Design":
         """The same study, with another of its `rated` questions in focus."""
-        return self if name == self.asked else self.model_copy(update=focus(self.questions, name))
+        update = {} if name == self.asked else focus(self.questions, name)
+        if tolerance := self.questions[name].tolerance:
+            update["tolerances"] = self.tolerances.model_copy(update={"ratings": tolerance})
+        return self.model_copy(update=update) if update else self
 
     @property
     def rated(self) -> list[str]:
@@ -121,9 +135,22 @@ class Design(Strict):
         return rated(self.questions)
 
     @property
+    def unrated(self) -> list[str]:
+        """The other closed questions."""
+        others = set(self.questions) - set(self.rated)
+        return [name for name, one in self.questions.items() if name in others and one.kind != OPEN]
+
+    @property
     def open_ends(self) -> dict[str, Question]:
         """The open questions that explain the question in focus."""
         return {name: one for name, one in self.questions.items() if one.explains == self.asked}
+
+    @property
+    def has_anchors(self) -> bool:
+        """Whether a text can be turned into a rating of the question in focus."""
+        return bool(
+            self.asked == self.rated[0] or self.anchors or self.questions[self.asked].measures
+        )
 
     @property
     def points(self) -> list[int]:

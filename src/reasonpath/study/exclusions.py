@@ -58,7 +58,7 @@ def without_withdrawn(responses: Responses, log: ExclusionLog) -> Responses:
 
 def apply_rule(responses: Responses, name: str, rule: Rule, log: ExclusionLog) -> Responses:
     if rule.blank_rationale:
-        blanks = [responses.column(column).blank for column in responses.spec.rationale]
+        blanks = [responses.column(column).blank for column in responses.spec.text_columns]
         out = pd.concat(blanks, axis=1).all(axis=1)
     elif rule.straight_line:
         out = _straight_lined(responses, rule)

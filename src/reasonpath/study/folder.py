@@ -55,6 +55,10 @@ def with_absolute_paths(spec: StudySpec, folder: Path) -> StudySpec:
             return source  # a public file is found in REASONPATH_DATA or the download cache
         return source.model_copy(update={"file": absolute(source.file)})
 
+    def anchored(part: Any, key: str) -> Any:
+        file = getattr(part, key)
+        return part if file in (None, GENERAL) else part.model_copy(update={key: absolute(file)})
+
     return spec.model_copy(
         update={
             "responses": placed(spec.responses),
@@ -62,6 +66,9 @@ def with_absolute_paths(spec: StudySpec, folder: Path) -> StudySpec:
             "coded_reasons": {name: placed(file) for name, file in spec.coded_reasons.items()},
             "panels": {name: placed(panel) for name, panel in spec.panels.items()},
             "human_codes": spec.human_codes and absolute(spec.human_codes),
+            "extra_twins": placed(spec.extra_twins),
+            "concepts": {key: anchored(one, "image") for key, one in spec.concepts.items()},
+            "questions": {key: anchored(one, "codebook") for key, one in spec.questions.items()},
             "history": [absolute(folder) for folder in spec.history],
             "personas": placed(spec.personas),
             "codebook": [name if name == GENERAL else absolute(name) for name in spec.codebook],

@@ -1,8 +1,10 @@
 """Which respondent and which concept a row is about."""
 
+import difflib
 import re
 from collections.abc import Collection, Mapping
 
+import numpy as np
 import pandas as pd
 
 from reasonpath.errors import InputError
@@ -13,6 +15,7 @@ from reasonpath.yamlio import did_you_mean
 
 # Spelled out, since pandas runs a pattern with \s or \d in Python, many times slower.
 _SPACES = "[ \t\n\xa0]+"
+_LONG_TEXT = 200
 
 
 def respondent_ids(column: Column) -> pd.Series:
@@ -55,16 +58,26 @@ def refuse_look_alikes(column: Column, known: Collection[str]) -> None:
 
 
 class ConceptNames:
-    """Recognises a concept by its key or label, whatever the letter case and spacing."""
+    """Recognises a concept by its key, label or text, whatever the letter case and spacing."""
 
     def __init__(self, concepts: Mapping[str, Concept]) -> None:
         self.keys = list(concepts)
         labels = {answer_key(one.label): key for key, one in concepts.items() if one.label}
-        self._spellings = labels | {answer_key(key): key for key in concepts}
+        texts = {answer_key(one.text): key for key, one in concepts.items() if one.text}
+        self._texts = {text: key for text, key in texts.items() if len(text) >= _LONG_TEXT}
+        self._spellings = texts | labels | {answer_key(key): key for key in concepts}
 
     def key(self, value: str) -> str:
         """The concept's key, or "" for an unknown one."""
-        return value if value in self.keys else self._spellings.get(answer_key(value), "")
+        if value in self.keys:
+            return value
+        spelling = answer_key(value)
+        return self._spellings.get(spelling) or self._nearly(spelling)
+
+    def _nearly(self, text: str) -> str:
+        """A copy of a long text may differ in a character or two."""
+        near = difflib.get_close_matches(text, self._texts, 2, 0.98) if self._texts else []
+        return self._texts[near[0]] if len(near) == 1 else ""
 
     def find(self, column: Column) -> pd.Series:
         found = per_value(column.values, self.key)
@@ -86,6 +99,16 @@ class ConceptNames:
                 f"{{}} is not one of the concepts ({listed(self.keys)})",
                 f"Correct it, or make it a key or a `label` under `concepts`{otherwise}.{hint}",
             )
+
+
+def find_concepts(concepts: Mapping[str, Concept], column: Column, slots: np.ndarray) -> pd.Series:
+    """Each row's concept, or "" for an unknown one. A concept with a `slot` is found only there."""
+    found = ConceptNames(concepts).find(column)
+    for slot in {one.slot for one in concepts.values()} - {None}:
+        own = {key: one for key, one in concepts.items() if one.slot == slot}
+        rows = np.flatnonzero(slots == slot)
+        found.iloc[rows] = ConceptNames(own).find(column.take(rows)).to_numpy()
+    return found
 
 
 def refuse_duplicates(keys: pd.DataFrame, column: Column, fix: str) -> None:

@@ -1,10 +1,15 @@
 """Everything that reads a study folder."""
 
+from pathlib import Path
+
+from reasonpath.study import folder
 from reasonpath.study.coded import read_coded_reasons
-from reasonpath.study.folder import bundled_studies, open_study
+from reasonpath.study.folder import bundled_studies
+from reasonpath.study.found import with_found_concepts
 from reasonpath.study.panels import read_panels
 from reasonpath.study.roles import Roles, split_roles
 from reasonpath.study.spec import StudySpec
+from reasonpath.study.twins import read_extra_twins
 
 __all__ = [
     "Roles",
@@ -12,6 +17,12 @@ __all__ = [
     "bundled_studies",
     "open_study",
     "read_coded_reasons",
+    "read_extra_twins",
     "read_panels",
     "split_roles",
 ]
+
+
+def open_study(name_or_folder: str | Path) -> StudySpec:
+    """A study folder or a bundled recipe. Its data is opened only if it lists no concepts."""
+    return with_found_concepts(folder.open_study(name_or_folder))

@@ -15,6 +15,8 @@ def _one_or_more(value: Any) -> Any:
 
 
 def _uncoded(value: Any) -> Any:
+    if value == "concepts":
+        return {}
     return {str(option): option for option in value} if isinstance(value, list) else value
 
 
@@ -22,7 +24,7 @@ Names = Annotated[list[str], BeforeValidator(_one_or_more)]
 
 
 class Question(Strict):
-    """Once a study is opened, `column`, `scope` and an open question's `explains` are filled in."""
+    """Once a study is opened, `column`, `scope`, `options` and `explains` are filled in."""
 
     kind: str
     question: str
@@ -36,12 +38,20 @@ class Question(Strict):
     reversed: bool = False
     measures: Literal["intent", "liking"] | None = None  # which built-in anchors rate a text
     anchors: list[list[str]] = []
+    codebook: str | None = None  # for its open ends, if the study's does not suit them
 
     options: Annotated[dict[str, str], BeforeValidator(_uncoded)] = {}  # by the file's code
     separator: str | None = None
 
     side: Literal["for", "against"] | None = None
     explains: str | None = None
+
+    among_concepts: bool = False
+    shorthand: bool = False  # written as `outcome` or `rationale`
+
+    @property
+    def choices(self) -> list[str]:
+        return list(dict.fromkeys(self.options.values()))
 
     @property
     def ends(self) -> tuple[int, int]:

@@ -1,24 +1,27 @@
 """A long or wide table and its joins, seen as one row for each respondent and concept."""
 
 import copy
-import re
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from reasonpath.columns import CELL, MULTI_SELECT_SEPARATOR
+from reasonpath.columns import CELL
 from reasonpath.errors import InputError
-from reasonpath.readers.table import Table, fold
+from reasonpath.readers.table import Table
+from reasonpath.study.boxes import option_columns, ticked_options
 from reasonpath.study.column import Column
-from reasonpath.study.consistency import declared_columns, wide_columns
-from reasonpath.study.identity import ConceptNames, refuse_look_alikes, respondent_ids
+from reasonpath.study.consistency import declared_columns
+from reasonpath.study.identity import (
+    ConceptNames,
+    find_concepts,
+    refuse_look_alikes,
+    respondent_ids,
+)
 from reasonpath.study.sources import load_source
 from reasonpath.study.spec import StudySpec
 
 MAX_CELLS = 5_000_000
-_NOT_TICKED, _TICKED = ["", "0", "no", "false", "not selected"], ["1", "yes", "true", "selected"]
 
 
 class Responses:
@@ -27,9 +30,12 @@ class Responses:
     def __init__(self, spec: StudySpec) -> None:
         self.spec = spec
         self.table = load_source(spec.responses, expected_columns(spec))
-        keys = [name for name in (spec.respondent, spec.concept) if name]
+        keys = [name for name in (spec.respondent, spec.concept_column) if name]
         self._joined = [load_source(source, keys) for source in spec.join]
-        self._blocks = len(spec.concepts) if spec.wide else 1
+        self._wide = spec.blocks
+        self._blocks = len(self._wide.keys) or 1
+        self._multi = {*spec.multi_select}
+        self._multi |= {one.column[0] for one in spec.asked.values() if one.kind == "multi"}
         self._check_size()
         self._positions = np.arange(self._blocks * len(self.table.frame))
         self.cells = self._read_cells()
@@ -37,6 +43,11 @@ class Responses:
     @property
     def notes(self) -> list[str]:
         return [note for table in (self.table, *self._joined) for note in table.notes]
+
+    @property
+    def slots(self) -> np.ndarray:
+        """Each cell's block of a wide table."""
+        return np.array(self._wide.keys or [""])[self._positions // len(self.table.frame)]
 
     def select(self, positions: np.ndarray | pd.Series) -> Self:
         """The cells at these positions, or those marked true."""
@@ -49,7 +60,7 @@ class Responses:
     def column(self, name: str) -> Column:
         """One answer for each cell, after `recode` and `missing`."""
         column = self._raw(name).recoded(self.spec.recode.get(name, {}))
-        if name in (self.spec.respondent, self.spec.concept):
+        if name in (self.spec.respondent, self.spec.concept_column):
             return column
         missing = self.spec.missing
         return column.without(column.values.isin(missing) | column.codes.isin(missing))
@@ -63,7 +74,7 @@ class Responses:
     def absent(self, name: str) -> list[str]:
         """What to tell the user if the name stands for no column."""
         if name in self.spec.wide:
-            wanted = wide_columns(self.spec, name).values()
+            wanted = self._wide.columns(name).values()
             return [self.table.lacks(one) for one in wanted if not self.table.find(one)]
         found = any(table.find(name) for table in (self.table, *self._joined))
         return [] if found or self._parts(name) else [self.table.lacks(name)]
@@ -80,13 +91,15 @@ class Responses:
 
     def _read_cells(self) -> pd.DataFrame:
         spec = self.spec
-        if any(name and not self.table.find(name) for name in (spec.respondent, spec.concept)):
-            keys = [name for name in (spec.respondent, spec.concept) if name]
-            lacking = [self.table.lacks(name) for name in keys if not self.table.find(name)]
+        keys = [name for name in (spec.respondent, spec.concept_column) if name]
+        lacking = [
+            self.table.lacks(k) for k in keys if k not in spec.wide and not self.table.find(k)
+        ]
+        if lacking or any(map(self.absent, keys)):
             others = [line for _, name in declared_columns(spec) for line in self.absent(name)]
             raise InputError(*dict.fromkeys(lacking + others))
-        if spec.concept:
-            concepts = ConceptNames(spec.concepts).find(self.column(spec.concept))
+        if spec.concept_column:
+            concepts = find_concepts(spec.concepts, self.column(spec.concept_column), self.slots)
         else:
             concepts = pd.Series(np.repeat(list(spec.concepts), len(self.table.frame)), dtype="str")
         return pd.DataFrame({"respondent": respondent_ids(self.ids()), "concept": concepts})
@@ -95,8 +108,7 @@ class Responses:
         if absent := self.absent(name):
             raise InputError(*absent)
         if name in self.spec.wide:
-            by_concept = wide_columns(self.spec, name)
-            stacked = Column.read(self.table, *(by_concept[key] for key in self.spec.concepts))
+            stacked = Column.read(self.table, *self._wide.columns(name).values())
             return stacked.take(self._positions)
         rows = self._positions % len(self.table.frame)
         if self.table.find(name):
@@ -112,31 +124,17 @@ class Responses:
 
     def _parts(self, name: str) -> dict[str, str]:
         """The columns of a multi-select question that has one for each option, with that option."""
-        if name not in self.spec.multi_select:
-            return {}
-        pattern = re.compile(rf"{re.escape(fold(name))}(?: - |_|: ?| \[)(.+?)\]?")
-        matches = {column: pattern.fullmatch(fold(column)) for column in self.table.frame}
-        return {
-            column: column[found.start(1) : found.end(1)]
-            for column, found in matches.items()
-            if found and not found[1].endswith("_text")
-        }
+        return option_columns(self.table, name) if name in self._multi else {}
 
     def _gathered(self, name: str, parts: dict[str, str]) -> Column:
         declared = {self.table.find(other) for _, other in declared_columns(self.spec)}
-        for other in self.spec.wide:
-            declared |= set(map(self.table.find, wide_columns(self.spec, other).values()))
+        declared |= set(map(self.table.find, self._wide.headers))
         if taken := sorted(declared & set(parts), key=str):
             raise InputError(
                 f"{self.table.name}: column '{taken[0]}' has a role of its own, and also looks "
                 f"like an option of the multi-select question '{name}'. Rename it."
             )
-        together = pd.Series("", index=range(len(self.table.frame)), dtype="str")
-        for part, option in parts.items():
-            column = Column.read(self.table, part)
-            chosen = column.values.mask(_says(column, _TICKED), option) + MULTI_SELECT_SEPARATOR
-            together += chosen.mask(_says(column, _NOT_TICKED + self.spec.missing), "")
-        return replace(column, values=together, codes=together)
+        return ticked_options(self.table, parts, self.spec.missing)
 
     def _from_joined(self, table: Table, name: str) -> Column:
         keys = self._join_keys(table)
@@ -169,10 +167,6 @@ class Responses:
         return pd.DataFrame(keys)
 
 
-def _says(column: Column, words: list[str]) -> pd.Series:
-    return column.values.str.lower().isin([word.lower() for word in words])
-
-
 def expected_columns(spec: StudySpec) -> list[str]:
     names = [name for _, name in declared_columns(spec) if name not in spec.wide]
-    return names + [column for name in spec.wide for column in wide_columns(spec, name).values()]
+    return names + spec.blocks.headers

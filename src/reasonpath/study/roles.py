@@ -7,28 +7,35 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from reasonpath.columns import CELL, HUMAN, OK, role_columns
 from reasonpath.errors import InputError, gather
+from reasonpath.study.answers import ANSWERED, ANSWERS, RATIONALES
+from reasonpath.study.asked import read_closed, read_open
 from reasonpath.study.background import filled_within, read_background, read_feature
+from reasonpath.study.cautions import study_warnings
 from reasonpath.study.choices import read_pick, read_places
 from reasonpath.study.consistency import declared_columns, spec_problems
 from reasonpath.study.exclusions import NO_RATING, ExclusionLog, apply_rule, without_withdrawn
 from reasonpath.study.identity import ConceptNames, refuse_blank_ids, refuse_duplicates
+from reasonpath.study.kinds.kind import Reading
 from reasonpath.study.numeric import holds_no_number, require_numbers
-from reasonpath.study.ratings import read_ratings
+from reasonpath.study.questions import OPEN, Question
 from reasonpath.study.responses import Responses
 from reasonpath.study.spec import StudySpec
-from reasonpath.study.texts import EMAIL, mask_contacts, read_text
+from reasonpath.study.texts import mask_contacts
 
 _Reader = Callable[[], pd.Series]
 
 
 @dataclass(frozen=True)
 class Roles:
-    """Three tables of the same cells, sorted by respondent and then in the concepts' order."""
+    """Tables of the same cells, sorted by respondent and then in the concepts' order."""
 
     contexts: pd.DataFrame
-    rationales: pd.DataFrame
+    rationales: pd.DataFrame  # a row for each open question too
     outcomes: pd.DataFrame
+    answers: pd.DataFrame  # the closed ones, in the form that simulators' answers have
+    answered: pd.DataFrame  # who answered what, with no answer
     exclusions: pd.DataFrame  # rule, respondents, cells: what each rule removed, in turn
     warnings: list[str]
 
@@ -38,23 +45,103 @@ def split_roles(spec: StudySpec) -> Roles:
     _refuse(spec_problems(spec))
     log = ExclusionLog()
     responses, problems = _eligible(Responses(spec), log)
-    table = responses.cells.copy()
+    table, questions = responses.cells.copy(), spec.asked
+    given: dict[str, pd.DataFrame] = {}
 
     def add(name: str, read: _Reader) -> None:
         table[name] = read()
 
-    steps = (partial(add, name, read) for name, read in _readers(responses).items())
-    gather(partial(_refuse, problems), partial(_check_cells, responses), *steps)
-    unrated = table["outcome"].isna()
+    def answer(name: str) -> None:
+        given[name] = _answers(responses, name, questions[name])
+
+    gather(
+        partial(_refuse, problems),
+        partial(_check_cells, responses),
+        *(partial(answer, name) for name in questions),
+        *(partial(add, name, read) for name, read in _readers(responses).items()),
+    )
+    table.insert(2, "outcome", given[spec.main_name]["number"])
+
+    if spec.decision:
+        table["arrival"] = table.groupby("respondent", sort=False).ngroup()
+
+    unrated = _unrated(spec, table, given)
     if unrated.any():
         log.remove(responses, NO_RATING, unrated)
-    table = _in_order(table[~unrated], list(spec.concepts))
-    unmasked, table["text"] = table["text"], mask_contacts(table["text"])
-    warnings = [*responses.notes, *log.warnings, *_warnings(spec, table, unmasked)]
-    contexts = [name for name in table if name.startswith(("D:", "K:", "X:"))]
-    outcomes = [name for name in table.columns[2:] if name not in (*contexts, "text")]
-    parts = (table[["respondent", "concept", *names]] for names in (contexts, ["text"], outcomes))
-    return Roles(next(parts), next(parts), next(parts), log.table(), list(dict.fromkeys(warnings)))
+    kept = _in_order(table[~unrated], list(spec.concepts))
+    answers = _long(given, table, kept)
+    is_open = answers["question"].isin([n for n, one in questions.items() if one.kind == OPEN])
+    written = RATIONALES.checked(answers.loc[is_open, list(RATIONALES.types)])
+    rationales = written.assign(text=mask_contacts(written["text"]))
+    warnings = [*responses.notes, *log.warnings, *study_warnings(spec, kept, written, rationales)]
+
+    closed = ANSWERS.checked(answers[~is_open & (answers["status"] == OK)])
+    _refuse_unanswered(questions, closed, responses.table.name)
+    contexts = role_columns(kept, "D", "K", "X")
+    return Roles(
+        kept[[*CELL, *contexts]].reset_index(drop=True),
+        rationales,
+        kept.drop(columns=contexts).reset_index(drop=True),
+        closed,
+        _answered(closed, rationales, questions),
+        log.table(),
+        list(dict.fromkeys(warnings)),
+    )
+
+
+def _answers(responses: Responses, name: str, question: Question) -> pd.DataFrame:
+    columns = [responses.column(column) for column in question.column]
+    people, concepts = responses.cells["respondent"], responses.cells["concept"]
+    if question.kind != OPEN:
+        return read_closed(Reading(name, question, columns, strict=True), people, concepts)
+    return read_open(columns, question, people, concepts)
+
+
+def _unrated(spec: StudySpec, table: pd.DataFrame, given: dict[str, pd.DataFrame]) -> pd.Series:
+    """Cells without the `outcome`; in a questionnaire, those with no closed answer at all."""
+    if spec.outcome or table["outcome"].isna().all():
+        return table["outcome"].isna()
+    closed = [n for n, one in spec.asked.items() if one.kind != OPEN and one.scope == "concept"]
+    return pd.concat([given[name]["status"] != OK for name in closed], axis=1).all(axis=1)
+
+
+def _long(given: dict[str, pd.DataFrame], table: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
+    parts, about = [], table[["respondent", "weight"]]
+    for name, rows in given.items():
+        once = (rows["concept"] == "").all()
+        rows = (
+            rows[about["respondent"].isin(kept["respondent"])[rows.index]]
+            if once
+            else rows.loc[kept.index]
+        )
+        parts.append(rows.join(about).assign(source=HUMAN, question=name))
+    return ANSWERS.stack(parts)
+
+
+def _answered(
+    closed: pd.DataFrame, rationales: pd.DataFrame, questions: dict[str, Question]
+) -> pd.DataFrame:
+    """Whoever gave a rating was asked its open ends, even if they wrote nothing."""
+    given = closed[ANSWERED.key]
+    parts = [
+        given[given["question"] == one.explains].assign(question=name)
+        if one.explains
+        else rationales.loc[rationales["question"] == name, ANSWERED.key]
+        for name, one in questions.items()
+        if one.kind == OPEN
+    ]
+    return ANSWERED.stack([given, *parts])
+
+
+def _refuse_unanswered(questions: dict[str, Question], closed: pd.DataFrame, file: str) -> None:
+    given = set(closed["question"].unique())
+    _refuse(
+        [
+            f"{file}: nobody answered '{name}'. Check its column, or remove it from `questions`."
+            for name, one in questions.items()
+            if one.kind != OPEN and name not in given
+        ]
+    )
 
 
 def _refuse(problems: list[str]) -> None:
@@ -80,7 +167,8 @@ def _eligible(responses: Responses, log: ExclusionLog) -> tuple[Responses, list[
 def _shown(responses: Responses) -> Responses:
     """An empty block of a wide table is a concept not seen, unless all of the row's are empty."""
     spec = responses.spec
-    asked = [spec.outcome.column, *spec.rationale]
+    repeated = [one for one in spec.asked.values() if one.scope == "concept"]
+    asked = [name for one in repeated for name in one.column]
     empty = pd.concat([holds_no_number(responses.column(name)) for name in asked], axis=1)
     seen, rows = ~empty.all(axis=1), pd.Series(responses.ids().rows)
     return responses.select(seen | (~seen.groupby(rows).transform("any") & ~rows.duplicated()))
@@ -93,10 +181,10 @@ def _check_cells(responses: Responses) -> None:
         partial(refuse_blank_ids, ids),
         partial(refuse_duplicates, cells.iloc[known], ids.take(known), "Keep one of the rows."),
     ]
-    if spec.concept:
+    if spec.concept_column:
         refuse_unknown = ConceptNames(spec.concepts).refuse
         checks.append(
-            partial(refuse_unknown, responses.column(spec.concept), cells["concept"] == "")
+            partial(refuse_unknown, responses.column(spec.concept_column), cells["concept"] == "")
         )
     gather(*checks)
 
@@ -109,11 +197,7 @@ def _readers(responses: Responses) -> dict[str, _Reader]:
     def across(name: str, read: Callable[..., pd.Series]) -> pd.Series:
         return read(column(name), cells, names)
 
-    readers: dict[str, _Reader] = {
-        "text": lambda: read_text([column(name) for name in spec.rationale]),
-        "outcome": lambda: read_ratings(column(spec.outcome.column), spec.outcome),
-        "weight": partial(_weights, responses),
-    }
+    readers: dict[str, _Reader] = {"weight": partial(_weights, responses)}
     for key, name, read in (
         ("pick", spec.pick, read_pick),
         ("rank", spec.rank, read_places),
@@ -162,35 +246,5 @@ def _weights(responses: Responses) -> pd.Series:
 
 def _in_order(table: pd.DataFrame, concepts: list[str]) -> pd.DataFrame:
     turn = table["concept"].map({concept: n for n, concept in enumerate(concepts)})
-    ordered = table.assign(turn=turn).sort_values(["respondent", "turn"], ignore_index=True)
+    ordered = table.assign(turn=turn).sort_values(["respondent", "turn"])
     return ordered.drop(columns="turn")
-
-
-def _warnings(spec: StudySpec, table: pd.DataFrame, unmasked: pd.Series) -> list[str]:
-    warnings = []
-    if masked := int((unmasked != table["text"]).sum()):
-        warnings.append(
-            f"E-mail addresses or phone numbers were masked in {masked:,} rationale(s)."
-        )
-    if blank := int((table["text"] == "").sum()):
-        warnings.append(f"{blank:,} of {len(table):,} cells have a blank rationale.")
-    if unrated := sorted(set(spec.concepts) - set(table["concept"].unique())):
-        warnings.append(f"Nobody rated concept {', '.join(unrated)}.")
-    if bare := [key for key, one in spec.concepts.items() if one.text in (key, one.label)]:
-        warnings.append(
-            f"The text of concept {', '.join(bare)} is only its name. A simulator knows nothing "
-            "else about a concept, so write what people were shown."
-        )
-    ids = table["respondent"]
-    if any(map(EMAIL.fullmatch, ids[ids.str.contains("@", regex=False)])):
-        warnings.append("Respondent ids are e-mail addresses, and ids appear in the output tables.")
-    for name in spec.descriptors:
-        values = table[f"D:{name}"]
-        if values.isna().all():
-            warnings.append(f"Descriptor '{name}' is blank for everybody.")
-        elif varying := int((values.groupby(ids).nunique() > 1).sum()):
-            warnings.append(
-                f"Descriptor '{name}' differs between the rows of {varying:,} respondent(s). "
-                "Check that each id is one person."
-            )
-    return warnings

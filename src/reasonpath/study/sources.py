@@ -1,13 +1,16 @@
 """Reading a file that a study names, downloading it first where it is public."""
 
+import csv
 import hashlib
+import io
 import os
 from collections.abc import Collection
 from pathlib import Path
 
 from reasonpath.errors import InputError
+from reasonpath.files import replacing, write_text
 from reasonpath.readers import Table, load_table
-from reasonpath.study.spec import Download, Source
+from reasonpath.study.files import Download, Source
 
 DATA_VARIABLE = "REASONPATH_DATA"
 _TIMEOUT_SECONDS = 30
@@ -19,11 +22,13 @@ def load_source(source: Source, expect: Collection[str] = ()) -> Table:
     own_copy = Path(os.environ.get(DATA_VARIABLE, "")) / source.file
     is_own = bool(os.environ.get(DATA_VARIABLE)) and own_copy.is_file()
     path = own_copy if is_own else _download(source, source.download)
-    if hashlib.sha256(path.read_bytes()).hexdigest() == source.download.sha256.lower():
-        return load_table(path, source, expect)
-    if not is_own:
+    published = _checksum(path) == source.download.sha256.lower()
+    if not is_own and not published:
         _discard_if_misshapen(path, source, source.download, expect)
     table = load_table(path, source, expect)
+    table.frame = table.frame.drop(columns=source.download.drop, errors="ignore")
+    if published:
+        return table
     table.notes.append(
         f"{path} does not have the checksum that the study expects. "
         "Results may differ from those of the published file."
@@ -38,23 +43,53 @@ def _download(source: Source, download: Download) -> Path:
     path = Path(pooch.os_cache("reasonpath")) / "data" / f"{key}-{Path(source.file).name}"
     if not download.url.startswith(("https://", "http://")):
         raise _unavailable(source, download, "it is not an http or https address")
+    if path.exists():
+        return path
+    received = io.BytesIO()
     try:
         # The checksum is compared afterwards: a copy that differs only in form is still of use.
-        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
-        pooch.get_logger().setLevel("WARNING")
-        pooch.retrieve(download.url, None, path.name, path.parent, downloader=downloader)
+        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(download.url, received, None)
     except (OSError, ValueError) as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"HTTP {status}" if status else type(error).__name__
         raise _unavailable(source, download, cause) from None
+    data = received.getvalue()
+    if download.drop:
+        write_text(_checksum_file(path), hashlib.sha256(data).hexdigest())
+        data = _without_columns(data, source, download)
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
     return path
+
+
+def _without_columns(data: bytes, source: Source, download: Download) -> bytes:
+    """Done in memory, so that these columns never touch the disk."""
+    text = data.decode("utf-8-sig", "surrogateescape")
+    header, *rows = list(csv.reader(io.StringIO(text, newline=""))) or [[]]
+    if lacking := set(download.drop) - set(header):
+        raise _unavailable(source, download, f"what arrived has no column '{min(lacking)}' to drop")
+    kept = [place for place, name in enumerate(header) if name not in download.drop]
+    out = io.StringIO()
+    csv.writer(out).writerows([row[k] for k in kept if k < len(row)] for row in (header, *rows))
+    return out.getvalue().encode("utf-8", "surrogateescape")
+
+
+def _checksum_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.as-published")
+
+
+def _checksum(path: Path) -> str:
+    """That of the file as it arrived, before any column was dropped."""
+    noted = _checksum_file(path)
+    return noted.read_text() if noted.exists() else hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _discard_if_misshapen(
     path: Path, source: Source, download: Download, expect: Collection[str]
 ) -> None:
     try:
-        fits = load_table(path, source, expect).frame.shape == download.shape
+        rows, columns = load_table(path, source, expect).frame.shape
+        fits = (rows, columns + len(download.drop)) == download.shape
     except InputError:
         fits = False
     if not fits:

@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from reasonpath.readers import FileOptions
 from reasonpath.strict import Strict
+from reasonpath.study.blocks import Blocks, Slots, Wide
 from reasonpath.study.decision import DecisionSpec
 from reasonpath.study.design import (
     Concept,
@@ -15,41 +15,18 @@ from reasonpath.study.design import (
     PersonaPool,
     Stratum,
     Trait,
+    focus,
+    rated,
 )
-from reasonpath.study.questions import Names, scale_problem
+from reasonpath.study.files import CodedFile, Panel, Source
+from reasonpath.study.questionnaire import completed
+from reasonpath.study.questions import OPEN, SCALE, Names, Question, scale_problem
 from reasonpath.study.rules import Rule
 from reasonpath.study.tolerances import Tolerances
 
 GENERAL = "general"
 GENERAL_CODEBOOK = Path(__file__).parents[1] / "reasons" / "general.yml"
 SUPPLIED = "supplied"
-
-
-class Download(Strict):
-    """Where a public file is published, and what it should look like."""
-
-    url: str
-    sha256: str
-    shape: tuple[int, int] | None = None  # rows and columns, checked if the checksum differs
-
-
-class Source(FileOptions):
-    file: str = Field(min_length=1)
-    download: Download | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, value: Any) -> Any:
-        return {"file": value} if isinstance(value, str) else value
-
-
-class CodedFile(Source):
-    columns: dict[str, str] = {}  # our name or a reason's, to the file's; `reasons` is a pattern
-    recode: dict[str, Literal[-1, 0, 1]] = {}
-
-
-class Panel(CodedFile):
-    matched: bool | None = None
 
 
 class Outcome(Strict):
@@ -79,19 +56,22 @@ class StudySpec(Strict):
     join: list[Source] = []
     respondent: str | None = None  # without one, a wide table's row number
     concept: str | None = None
-    wide: dict[str, str | dict[str, str]] = {}
+    wide: Wide = {}
+    slots: Slots = []
 
     descriptors: Names = []
     context: Names = []
     intermediate: Names = []
-    rationale: Names = Field(min_length=1)
+    questions: dict[str, Question] = {}
+    rationale: Names = []
     rationale_question: str = "Why?"
-    outcome: Outcome
+    outcome: Outcome | None = None
     weight: str | None = None
     pick: str | None = None
     rank: str | None = None
     order: str | None = None
-    concepts: dict[str, Concept] = Field(min_length=1)
+    concepts: dict[str, Concept] = {}  # without any, those that the file names
+    concepts_by_slot: bool = False
 
     missing: Names = []
     recode: dict[str, dict[str, str | None]] = {}
@@ -100,10 +80,13 @@ class StudySpec(Strict):
     exclude: dict[str, Rule] = {}
     withdrawn: Names = []
 
-    codebook: Names = Field(min_length=1)
+    unsettled: dict[str, str] = {}  # what `init` could not decide
+
+    codebook: Names = Field(default=[GENERAL], min_length=1)
     coded_reasons: dict[str, CodedFile] = {}
     human_codes: str | None = None
     panels: dict[str, Panel] = {}
+    extra_twins: Source | None = None  # descriptors of more people from the same frame
 
     labels: dict[str, str] = {}
     anchors: list[list[str]] = []
@@ -124,7 +107,49 @@ class StudySpec(Strict):
 
     @property
     def codebook_paths(self) -> list[Path]:
-        return [GENERAL_CODEBOOK if name == GENERAL else Path(name) for name in self.codebook]
+        return [codebook_path(name) for name in self.codebook]
+
+    @property
+    def asked(self) -> dict[str, Question]:
+        """Every question, with the shorthand spelt out and the defaults filled in."""
+        return completed(self._shorthand() | self.questions, self.concepts, self.wide)
+
+    @property
+    def main_name(self) -> str:
+        return rated(self.asked)[0]
+
+    @property
+    def main(self) -> Question:
+        return self.asked[self.main_name]
+
+    @property
+    def text_columns(self) -> list[str]:
+        return [name for one in self.asked.values() if one.kind == OPEN for name in one.column]
+
+    @property
+    def concept_column(self) -> str | None:
+        return self.concept or ("concept" if "concept" in self.wide else None)
+
+    @property
+    def blocks(self) -> Blocks:
+        return Blocks.of(self.wide, self.slots, self.concept or "concept", self.concepts)
+
+    @property
+    def grouping(self) -> list[str]:
+        """The columns by which an unmatched panel's rows are told apart."""
+        segments = self.decision.segments if self.decision else []
+        return list(dict.fromkeys([*self.subgroups, *segments]))
+
+    def _shorthand(self) -> dict[str, Question]:
+        common: dict[str, Any] = {"scope": "concept", "shorthand": True}
+        questions = {}
+        if outcome := self.outcome:
+            own = outcome.model_dump(exclude={"kind"}) | {"measures": outcome.kind}
+            questions[outcome.column] = Question(kind=SCALE, **own, **common)
+        if self.rationale:
+            why = {"column": self.rationale, "question": self.rationale_question} | common
+            questions[self.rationale[0]] = Question(kind=OPEN, **why)
+        return questions
 
     @property
     def features(self) -> list[str]:
@@ -142,18 +167,16 @@ class StudySpec(Strict):
 
     @property
     def design(self) -> Design:
-        roles = self.roles
+        roles, questions = self.roles, self.asked
+        if self.anchors:
+            questions[self.main_name] = self.main.model_copy(update={"anchors": self.anchors})
         return Design(
             name=self.name,
             synthetic=self.synthetic,
             about=self.about.strip(),
             language=self.language,
-            scale=self.outcome.scale,
-            question=self.outcome.question,
-            kind=self.outcome.kind,
-            scale_labels=self.outcome.labels,
-            rationale_question=self.rationale_question,
-            anchors=self.anchors,
+            questions=questions,
+            **focus(questions, self.main_name),
             concepts=self.concepts,
             labels={roles[name]: label for name, label in self.labels.items()},
             multi_select=[roles[name] for name in self.multi_select],
@@ -166,3 +189,7 @@ class StudySpec(Strict):
             history=self.history,
             decision=self.decision,
         )
+
+
+def codebook_path(name: str) -> Path:
+    return GENERAL_CODEBOOK if name == GENERAL else Path(name)

@@ -1,91 +1,129 @@
-"""A file of answers or codes made elsewhere: finding its columns and reading its signs."""
+"""A file of answers or codes made elsewhere, long or wide: finding its columns."""
 
+import copy
+import re
 from collections.abc import Sequence
-from functools import partial
-from typing import get_args
+from dataclasses import replace
+from typing import Self, get_args
 
 import numpy as np
 import pandas as pd
 
-from reasonpath.columns import BLANK, OK, with_role
-from reasonpath.errors import InputError, gather
+from reasonpath.columns import BLANK, OK
+from reasonpath.errors import InputError
 from reasonpath.models.chat import Status
 from reasonpath.readers.table import listed
+from reasonpath.study.blocks import Blocks
+from reasonpath.study.boxes import option_columns, ticked_options
 from reasonpath.study.column import Column
-from reasonpath.study.identity import ConceptNames
-from reasonpath.study.numeric import holds_no_number, parse_numbers
+from reasonpath.study.consistency import panel_blocks
+from reasonpath.study.files import CodedFile, Panel
+from reasonpath.study.identity import ConceptNames, find_concepts
+from reasonpath.study.questions import OPEN
 from reasonpath.study.sources import load_source
-from reasonpath.study.spec import CodedFile, StudySpec
+from reasonpath.study.spec import StudySpec
 from reasonpath.yamlio import did_you_mean
 
 _STATUSES = [*get_args(Status), BLANK, "missing"]
-_EDSL_GROUPS = {
-    "concept": "scenario",
-    "sample": "iteration",
-    "rating": "answer",
-    "text": "answer",
-}
+_EDSL_GROUPS = {"concept": "scenario", "sample": "iteration", "model": "model"}
 _PATTERN, _REASON = "reasons", "{reason}"
 
 
 class Supplied:
+    """Seen as one row for each row of the file, or in a wide file for each row and block."""
+
     def __init__(self, spec: StudySpec, file: CodedFile, reason_names: Sequence[str]) -> None:
-        self._spec, self._file, self._reasons = spec, file, list(reason_names)
-        self._usual: dict[str, list[str | None]] = {
-            "respondent": [spec.respondent, "respondent", "id", "respondent_id", "agent_name"],
-            "concept": [spec.concept, "concept"],
-            "sample": ["sample", "iteration"],
-            "rating": [spec.outcome.column, "rating"],
-            "text": [*spec.rationale, "text", "rationale"],
-            "status": ["status"],
-        }
-        usual = [name for names in self._usual.values() for name in names if name]
-        self.table = load_source(file, [*file.columns.values(), *usual, *reason_names])
+        self.spec, self.file, self.reasons = spec, file, list(reason_names)
+        self.questions, self._main = spec.asked, spec.main_name
+        self._explaining = [n for n, one in self.questions.items() if one.explains == self._main]
+        self.used: set[str] = set()
+        self._usual = self._usual_names()
+        self._declared = {k: [v] if isinstance(v, str) else v for k, v in file.columns.items()}
+        own = panel_blocks(spec, file) if isinstance(file, Panel) else Blocks({}, [], False)
+        known = [
+            name for names in (*self._declared.values(), *self._usual.values()) for name in names
+        ]
+        self.table = load_source(file, [*known, *reason_names, *own.headers, *spec.blocks.headers])
         if self.table.frame.empty:
             raise InputError(f"{self.table.name} has a header but no rows.")
-        self._positions = np.arange(len(self.table.frame))
-        self._check_columns()
+        self._check_keys(own)
+        self.blocks = own
+        self.blocks = self._found_blocks(own if own.entries else self._inherited())
+        self._positions = np.arange(len(self.table.frame) * (len(self.blocks.keys) or 1))
 
     def __len__(self) -> int:
         return len(self._positions)
 
+    @property
+    def rows(self) -> np.ndarray:
+        """Each one's row number in the file."""
+        return self.table.frame.index.to_numpy()[self._positions % len(self.table.frame)]
+
     def keep(self, rows: pd.Series) -> None:
         self._positions = self._positions[np.asarray(rows)]
 
-    def header(self, key: str) -> str | None:
-        """The column declared for a key; else one with a usual name, in EDSL's form too."""
-        if key in self._file.columns:
-            return self.table.require(self._file.columns[key])
-        groups = [_EDSL_GROUPS.get(key, "agent")]
-        groups += ["answer"] if key in self._reasons else []
-        for name in filter(None, self._usual.get(key, [key])):
-            for spelling in (name, *(f"{group}.{name}" for group in groups)):
-                if found := self.table.find(spelling):
-                    return found
-        return None
+    def subset(self, rows: pd.Series) -> Self:
+        part = copy.copy(self)
+        part.keep(rows)
+        return part
 
     def get(self, key: str) -> Column | None:
-        header = self.header(key)
-        return Column.read(self.table, header).take(self._positions) if header else None
+        """The column declared for a key; else one with a usual name, in EDSL's form too."""
+        if key in self._declared:
+            return self.read(self._declared[key][0])
+        groups = [_EDSL_GROUPS.get(key, "agent"), "answer"]
+        return self._first(self._usual.get(key, [key]), groups)
 
     def require(self, key: str) -> Column:
         column = self.get(key)
         if column is None:
+            wide = ' For a wide file, write {file: ..., wide: {rating: "{concept} - rating"}}.'
             raise InputError(
-                f"{self.table.lacks(next(filter(None, self._usual[key])))} Rename a column, "
-                f"or name it in study.yml, as in {{file: ..., columns: {{{key}: ...}}}}."
+                f"{self.table.lacks(self._usual[key][0])} Rename a column, or name it in "
+                f"study.yml, as in {{file: ..., columns: {{{key}: ...}}}}."
+                f"{wide * (key == 'concept' and isinstance(self.file, Panel))}"
             )
         return column
 
-    def concepts(self) -> pd.Series:
-        spec = self._spec
-        if len(spec.concepts) == 1 and not self.header("concept"):
-            return pd.Series(next(iter(spec.concepts)), index=range(len(self)), dtype="str")
+    def read(self, header: str) -> Column:
+        self.used.add(self.table.require(header))
+        return Column.read(self.table, header).take(self._positions % len(self.table.frame))
+
+    def answers_to(self, name: str) -> list[Column]:
+        """The columns that hold a question's answers, with the study's `recode` and `missing`."""
+        question = self.questions[name]
+        columns = self._declared_for(name) or self._named_for(name)
+        recode = {} if question.kind == OPEN else self.spec.recode.get(question.column[0], {})
+        return [self._present(column.recoded(recode)) for column in columns]
+
+    def loose_text(self) -> list[Column]:
+        """Text that is no answer to one particular open question."""
+        if any(map(self.answers_to, self._explaining)):
+            return []
+        columns = [self.read(header) for header in self._declared.get("text", [])]
+        found = columns or filter(None, [self._first(["text", "rationale"], ["answer"])])
+        return [self._present(column) for column in found]
+
+    def background(self, name: str) -> Column | None:
+        column = self.get(name)
+        return column and self._present(column.recoded(self.spec.recode.get(name, {})))
+
+    def concepts(self) -> tuple[pd.Series, Column | None]:
+        """Each row's concept, "" where the study has no such one, and the column that names it."""
+        spec, blocks = self.spec, self.blocks
+        slots = np.array(blocks.keys or [""])[self._positions // len(self.table.frame)]
+        if blocks.keys and not blocks.slotted:
+            return pd.Series(slots, dtype="str"), None
+        if len(spec.concepts) == 1 and not self.get("concept"):
+            return pd.Series(next(iter(spec.concepts)), index=range(len(self)), dtype="str"), None
         column = self.require("concept").recoded(spec.recode.get(spec.concept or "", {}))
-        shown = {concept.text: key for key, concept in spec.concepts.items()}
-        if column.values.isin(shown).any():  # EDSL's scenarios often hold the text itself
-            column = column.recoded(shown)
-        return ConceptNames(spec.concepts).require(column)
+        return find_concepts(spec.concepts, column, slots), column
+
+    def known_concepts(self) -> pd.Series:
+        found, column = self.concepts()
+        if column is not None:
+            ConceptNames(self.spec.concepts).refuse(column, found == "")
+        return found
 
     def status(self) -> pd.Series:
         """Blank means ok. Other words are errors, unless the column may mean something else."""
@@ -93,58 +131,122 @@ class Supplied:
         if column is None:
             return pd.Series(OK, index=range(len(self)), dtype="str")
         words = column.values.str.lower().replace("", OK)
-        is_ours = "status" in self._file.columns or (column.values.str.lower() == OK).any()
+        is_ours = "status" in self._declared or (column.values.str.lower() == OK).any()
         failed = words.str.contains("fail|error|refus|time.?out|invalid") | bool(is_ours)
         return words.where(words.isin(_STATUSES), failed.map({True: "error", False: OK}))
 
-    def has_signs(self) -> bool:
-        return any(map(self._reason_header, self._reasons))
+    def codes(self, reason: str) -> Column | None:
+        if _PATTERN in self._declared and reason not in self._declared:
+            return self._first([self._declared[_PATTERN][0].replace(_REASON, reason)])
+        answers_a_question = isinstance(self.file, Panel) and reason in self.questions
+        return self._first([f"Z:{reason}"]) or (None if answers_a_question else self.get(reason))
 
-    def signs(self, usable: pd.Series) -> pd.DataFrame:
-        """Z:* for each row. A row that is not usable, or wholly blank, is NaN throughout."""
-        if lacking := [name for name in self._reasons if not self._reason_header(name)]:
-            hint = did_you_mean(lacking[0], self.table.frame.columns)
-            raise InputError(
-                f"{self.table.name} has no column for the codebook's {listed(lacking)}. "
-                f"Add one for each reason, or name it under `columns`.{hint}"
-            )
-        columns = {name: self._codes(name).without(~usable) for name in self._reasons}
-        numbers = gather(*(partial(_signs, column) for column in columns.values()))
-        signs = pd.concat(numbers, axis=1, keys=with_role("Z", self._reasons))
-        started = signs.notna().any(axis=1)
-        for name, column in columns.items():
-            column.refuse(
-                started & signs[f"Z:{name}"].isna(),
-                "the code is blank while the row's others are not",
-                'Write 0, or if blank means 0, say so: {file: ..., recode: {"": 0}}.',
-            )
-        return signs
+    def _usual_names(self) -> dict[str, list[str]]:
+        spec = self.spec
+        usual = {
+            "respondent": [spec.respondent, "respondent", "id", "respondent_id", "agent_name"],
+            "concept": [spec.concept, "concept"],
+            "sample": ["sample", "iteration"],
+            "rating": [*spec.main.column, "rating"],
+            "text": [*spec.text_columns, "text", "rationale"],
+            "status": ["status"],
+            "model": ["model"],
+        }
+        asked = {name: [*one.column, name] for name, one in self.questions.items()}
+        return asked | {key: list(filter(None, names)) for key, names in usual.items()}
 
-    def _codes(self, name: str) -> Column:
-        column = Column.read(self.table, str(self._reason_header(name)))
-        return column.take(self._positions).recoded(self._file.recode)
+    def _aliases(self, name: str) -> list[str]:
+        """`rating` stands for the main question, and `text` for its only open end."""
+        if self._explaining == [name] and not self.questions[name].side:
+            return ["text", "rationale"]
+        return ["rating"] if name == self._main else []
 
-    def _reason_header(self, name: str) -> str | None:
-        pattern = self._file.columns.get(_PATTERN)
-        if pattern and name not in self._file.columns:
-            return self.table.find(pattern.replace(_REASON, name))
-        return self.table.find(f"Z:{name}") or self.header(name)
+    def _declared_for(self, name: str) -> list[Column]:
+        question, texts = self.questions[name], self._declared.get("text", [])
+        keys = [key for key in (name, *self._aliases(name)) if key in self._declared]
+        headers = self._declared[keys[0]] if keys else []
+        if not keys and name in self._explaining and 1 < len(texts) == len(self._explaining):
+            headers = [texts[self._explaining.index(name)]]
+        if question.kind == OPEN and len(headers) == 1:
+            headers = headers + [h for h in question.column[1:] if self.table.find(h)]
+        return [self.read(header) for header in dict.fromkeys(map(self.table.require, headers))]
 
-    def _check_columns(self) -> None:
-        known = [*self._usual, _PATTERN, *self._reasons, *self._spec.subgroups]
-        for key in self._file.columns:
-            if key not in known:
+    def _named_for(self, name: str) -> list[Column]:
+        question = self.questions[name]
+        whole = [name, *self._aliases(name)]
+        each = [self._first([header], ["answer"]) for header in question.column]
+        if question.kind == OPEN and len(each) > 1 and each[0] is None and any(each):
+            each[0] = self._first(whole[1:], ["answer"])
+        if all(each) or (question.kind == OPEN and any(each)):
+            return [column for column in each if column]
+        if column := self._first(whole, ["answer"]):
+            return [column]
+        parts = option_columns(self.table, question.column[0]) if question.kind == "multi" else {}
+        self.used |= set(parts)
+        boxes = [ticked_options(self.table, parts, self.spec.missing)] if parts else []
+        return [column.take(self._positions % len(self.table.frame)) for column in boxes]
+
+    def _first(self, names: Sequence[str], groups: Sequence[str] = ()) -> Column | None:
+        for name in names:
+            if name in self.blocks.entries and (column := self._stacked(name)):
+                return column
+        spellings = (s for name in names for s in (name, *(f"{g}.{name}" for g in groups)))
+        header = next(filter(None, map(self.table.find, spellings)), None)
+        return self.read(header) if header else None
+
+    def _stacked(self, name: str) -> Column | None:
+        """An entry's columns, one below the other. A block that the file lacks is blank."""
+        named = self.blocks.columns(name)
+        headers = [named.get(key) and self.table.find(named[key]) for key in self.blocks.keys]
+        found = [header for header in headers if header]
+        if not found:
+            return None
+        self.used |= set(found)
+        block, row = np.divmod(self._positions, len(self.table.frame))
+        starts = np.array([found.index(h) * len(self.table.frame) if h else -1 for h in headers])
+        places = np.where(starts[block] >= 0, starts[block] + row, -1)
+        return Column.read(self.table, *found).take(places)
+
+    def _present(self, column: Column) -> Column:
+        return column.without(column.values.isin(self.spec.missing))
+
+    def _inherited(self) -> Blocks:
+        """A file with no column of concepts may be laid out as the study is."""
+        spec, none = self.spec, Blocks({}, [], False)
+        self._positions = np.arange(len(self.table.frame))
+        if self.get("concept") or not isinstance(self.file, Panel):
+            return none
+        if any(map(self.table.find, spec.blocks.headers)):
+            return spec.blocks
+        scopes = {one.scope for name, one in self.questions.items() if self.answers_to(name)}
+        return Blocks({}, list(spec.concepts), False) if scopes == {"set"} else none
+
+    def _found_blocks(self, blocks: Blocks) -> Blocks:
+        """With the new concepts that the headers name. A declared entry must be in the file."""
+        if not getattr(self.file, "wide", None):
+            return blocks
+        for name in blocks.entries:
+            if not any(map(self.table.find, blocks.columns(name).values())):
+                raise InputError(self.table.lacks(next(iter(blocks.columns(name).values()))))
+        entry = next(iter(blocks.entries.values()))
+        if not all(isinstance(one, str) for one in blocks.entries.values()) or blocks.slotted:
+            return blocks
+        before, _, after = str(entry).partition(blocks.placeholder)
+        pattern = re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.IGNORECASE)
+        others = self.table.frame.columns.difference(list(map(self.table.find, blocks.headers)))
+        new = [match[1] for match in map(pattern.fullmatch, others) if match]
+        return replace(blocks, keys=[*blocks.keys, *new * (len(before + after) > 2)])
+
+    def _check_keys(self, blocks: Blocks) -> None:
+        spec = self.spec
+        columns = [name for one in self.questions.values() for name in one.column]
+        known = [*self._usual, _PATTERN, *self.reasons, *spec.descriptors, *spec.context]
+        allowed = {"columns": known, "wide": [*known, *columns, *filter(None, [spec.concept])]}
+        for part, keys in (("columns", self._declared), ("wide", blocks.entries)):
+            for key in (key for key in keys if key not in allowed[part]):
                 hint = did_you_mean(key, known) or f" The keys are {listed(known, 12)}."
-                raise InputError(f"`columns` of {self.table.name}: unknown key '{key}'.{hint}")
-        if _REASON not in self._file.columns.get(_PATTERN, _REASON):
+                raise InputError(f"`{part}` of {self.table.name}: unknown key '{key}'.{hint}")
+        if not all(self._declared.values()):
+            raise InputError(f"`columns` of {self.table.name} has an empty list. Name a column.")
+        if _REASON not in self._declared.get(_PATTERN, [_REASON])[0]:
             raise InputError(f"`columns.{_PATTERN}` of {self.table.name} needs {_REASON} in it.")
-
-
-def _signs(column: Column) -> pd.Series:
-    numbers = parse_numbers(column.holding(column.codes))
-    column.refuse(
-        ~numbers.isin([-1, 0, 1]) & ~holds_no_number(column),
-        "the code {} is not -1, 0 or 1",
-        "Correct it, or translate it, as in {file: ..., recode: {positive: 1}}.",
-    )
-    return numbers + 0.0  # turns -0.0 into 0.0

@@ -44,8 +44,9 @@ def withdraw(name: str, out: str | None) -> list[str]:
 def _written(study: load.StudySpec) -> pd.DataFrame:
     """Everyone's text, that of the withdrawn included, and what panels wrote in their name."""
     everyone = study.model_copy(update={"withdrawn": []})
-    rationales = load.split_roles(everyone).rationales
-    panels = load.read_panels(everyone, load_codebook(study.codebook_paths[0]).names, rationales)
+    roles = load.split_roles(everyone)
+    rationales, names = roles.rationales, load_codebook(study.codebook_paths[0]).names
+    panels = load.read_panels(everyone, names, roles.contexts, roles.answered).answers
     return pd.concat([rationales[_TEXT], panels.loc[panels["matched"], _TEXT]])
 
 

@@ -1,51 +1,70 @@
 import logging
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from reasonpath.audit.verdict.scorecard import REFERENCES
-from reasonpath.columns import CELL, HUMAN, with_role
+from reasonpath.columns import CELL, HUMAN, OK, with_role
 from reasonpath.errors import InputError, gather
+from reasonpath.models import images
 from reasonpath.pipelines.datasets import Tables
 from reasonpath.reasons.codebook import load_codebook
 from reasonpath.reasons.codings import Codebooks
 from reasonpath.reasons.review import read_human_codes
 from reasonpath.simulate.arms import SOURCES
 from reasonpath.study import load
-from reasonpath.study.check import disguised_outcomes
-from reasonpath.study.design import Design
-from reasonpath.study.spec import StudySpec
+from reasonpath.study.cautions import sides_joined
+from reasonpath.study.check import describe_study, disguised_outcomes
+from reasonpath.study.design import Concept, Design
+from reasonpath.study.panels import Delivery
+from reasonpath.study.spec import StudySpec, codebook_path
 from reasonpath.tracking import Tracker
 
 logger = logging.getLogger(__name__)
 
+TAKEN_NAMES = {HUMAN, *REFERENCES, *SOURCES}
 
-def open_study(name: str) -> tuple[StudySpec, Design, Codebooks]:
+
+def open_study(name: str) -> tuple[StudySpec, Codebooks]:
     study = load.open_study(name)
-    return study, study.design, read_codebooks(study)
+    if study.unsettled:
+        raise InputError(
+            *(
+                f"study.yml, `{key}` is not settled: {doubt} Then delete it from `unsettled`."
+                for key, doubt in study.unsettled.items()
+            )
+        )
+    gather(*(partial(images.digest, one.image) for one in study.concepts.values() if one.image))
+    return study, read_codebooks(study)
 
 
 def read_codebooks(study: StudySpec) -> Codebooks:
-    return Codebooks(items=gather(*(partial(load_codebook, path) for path in study.codebook_paths)))
+    own = {name: one.codebook for name, one in study.questions.items() if one.codebook}
+    paths = [*study.codebook_paths, *map(codebook_path, own.values())]
+    read = gather(*(partial(load_codebook, path) for path in paths))
+    shared, by_question = (
+        read[: len(study.codebook)],
+        dict(zip(own, read[-len(own) :], strict=False)),
+    )
+    if main := by_question.pop(study.main_name, None):
+        by_question = dict.fromkeys(study.design.rated[1:], shared[0]) | by_question
+        shared = [main, *shared[1:]]
+    return Codebooks(items=shared, by_question=by_question)
 
 
-def split_roles(study: StudySpec) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Tables]:
+def split_roles(study: StudySpec) -> tuple[Any, ...]:
     roles = load.split_roles(study)
     warnings = [*roles.warnings, *disguised_outcomes(study.design, roles)]
-    for warning in warnings:
-        logger.warning("Warning: %s", warning)
-    intake = {
-        "exclusions": roles.exclusions,
-        "warnings": pd.DataFrame({"warning": pd.Series(warnings, dtype=str)}),
-    }
-    return roles.contexts, roles.rationales, roles.outcomes, intake
+    notes = _notes(describe_study(study, roles), warnings) | {"exclusions": roles.exclusions}
+    return roles.contexts, roles.rationales, roles.answered, roles.outcomes, roles.answers, notes
 
 
 def read_supplied(
-    study: StudySpec, codebooks: Codebooks, contexts: pd.DataFrame
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    if taken := set(study.panels) & {HUMAN, *REFERENCES, *SOURCES}:
+    study: StudySpec, codebooks: Codebooks, contexts: pd.DataFrame, answered: pd.DataFrame
+) -> tuple[Any, ...]:
+    if taken := set(study.panels) & TAKEN_NAMES:
         raise InputError(f"study.yml: the name {min(taken)!r} is taken. Rename that panel.")
     codebook, cells = codebooks.items[0], contexts[CELL]
 
@@ -54,22 +73,70 @@ def read_supplied(
             return cells.head(0).reindex(columns=[*CELL, *with_role("Z", codebook.names)])
         return read_human_codes(Path(study.human_codes), codebook, cells, study.withdrawn)
 
-    coded, panels, labels = gather(
+    read: list[Any] = gather(
         partial(load.read_coded_reasons, study, codebook.names, cells),
-        partial(load.read_panels, study, codebook.names, cells),
+        partial(load.read_panels, study, codebook.names, contexts, answered),
         human_codes,
+        partial(load.read_extra_twins, study, contexts),
     )
-    return coded, panels, labels
+    coded, delivery, labels, twins = read
+    lines, warnings = _coverage(study, coded)
+    lines += [f"Extra twins: {len(twins):,}."] if len(twins) else []
+    notes = _notes(lines + delivery.lines, warnings + delivery.warnings)
+    return _design(study, delivery, contexts), coded, delivery.answers, labels, twins, notes
+
+
+def gather_intake(people: Tables, supplied: Tables) -> Tables:
+    """`description` and `warnings` are what `check` prints."""
+    both = {name: pd.concat([people[name], supplied[name]], ignore_index=True) for name in supplied}
+    for warning in both["warnings"]["warning"]:
+        logger.warning("Warning: %s", warning)
+    return people | both
 
 
 def log_study(
-    design: Design, rationales: pd.DataFrame, intake: Tables, _: pd.DataFrame, tracker: Tracker
+    design: Design,
+    contexts: pd.DataFrame,
+    rationales: pd.DataFrame,
+    intake: Tables,
+    tracker: Tracker,
 ) -> None:
     tracker.describe(
         {"study": design.name, "synthetic": design.synthetic},
         {
-            "respondents": rationales["respondent"].nunique(),
+            "respondents": contexts["respondent"].nunique(),
             "blank_rationales": (rationales["text"] == "").sum(),
             "excluded_cells": intake["exclusions"]["cells"].sum(),
         },
     )
+
+
+def _design(study: StudySpec, delivery: Delivery, contexts: pd.DataFrame) -> Design:
+    named, rated = delivery.answers["concept"].unique(), set(contexts["concept"].unique())
+    concepts = study.concepts | {n: Concept() for n in named if n and n not in study.concepts}
+    return study.design.model_copy(
+        update={
+            "concepts": concepts,
+            "new_concepts": [name for name in concepts if name not in rated],
+            "panels": delivery.facts,
+            "sides_joined": sides_joined(study),
+        }
+    )
+
+
+def _coverage(study: StudySpec, coded: pd.DataFrame) -> tuple[list[str], list[str]]:
+    lines, warnings = [], []
+    for name, file in study.coded_reasons.items():
+        done = coded.loc[coded["coder"] == name, "status"] == OK
+        covered = f"{done.sum():,} of {len(done):,} cells"
+        lines.append(f"Coded reasons, {name}: {file.file}, for {covered}.")
+        if not done.all():
+            warnings.append(f"The coded reasons '{name}' cover {covered}. The others are left out.")
+    return lines, warnings
+
+
+def _notes(lines: list[str], warnings: list[str]) -> Tables:
+    return {
+        "description": pd.DataFrame({"line": pd.Series(lines, dtype=str)}),
+        "warnings": pd.DataFrame({"warning": pd.Series(warnings, dtype=str)}),
+    }

@@ -12,7 +12,8 @@ from reasonpath.readout import fit
 from reasonpath.readout.checks import run_checks
 from reasonpath.readout.prompted import prompted_readout
 from reasonpath.readout.settings import ReadoutSettings
-from reasonpath.reasons.codings import Codings
+from reasonpath.reasons.codings import Coding, Codings
+from reasonpath.study.answers import texts_of
 from reasonpath.study.design import Design
 from reasonpath.tracking import Tracker
 
@@ -21,23 +22,29 @@ def assemble_cells(
     codings: Codings,
     contexts: pd.DataFrame,
     outcomes: pd.DataFrame,
+    answers: pd.DataFrame,
     rationales: pd.DataFrame,
     reasons: pd.DataFrame,
+    design: Design,
     settings: ReadoutSettings,
     seed: int,
 ) -> pd.DataFrame:
-    return codings.stacked(
-        lambda s: assembly.assemble_cells(
-            contexts, outcomes, rationales, s.rows(reasons), settings, seed
-        )
-    )
+    def assemble(coding: Coding) -> pd.DataFrame:
+        own = outcomes
+        if coding.question != design.asked:
+            own = assembly.outcomes_on(coding.question, outcomes, answers)
+        texts = texts_of(rationales, design.on(coding.question))
+        coded = coding.rows(reasons) if coding.codebook.reasons else None
+        return assembly.assemble_cells(contexts, own, texts, coded, settings, seed)
+
+    return codings.stacked(assemble)
 
 
 def fit_readouts(
     codings: Codings, cells: pd.DataFrame, design: Design, settings: ReadoutSettings, seed: int
 ) -> Tables:
-    return codings.each(
-        lambda s: fit.fit_readouts(s.rows(cells), design, s.codebook, settings, seed)
+    return codings.explained.each(
+        lambda c: fit.fit_readouts(c.rows(cells), design.on(c.question), c.codebook, settings, seed)
     )
 
 
@@ -52,6 +59,8 @@ def check_readout(
 ) -> tuple[Tables, pd.DataFrame]:
     coding = codings.primary
     own, fitted = coding.rows(cells), coding.tables(readouts)
+    if not coding.codebook.reasons:
+        settings = settings.model_copy(update={"checks": []})
     tables = run_checks(own, design, coding.codebook, settings, seed)
     if "prompted" in settings.checks:
         chat = models.chat("readout")
@@ -62,7 +71,9 @@ def check_readout(
 def compare_findings(
     codings: Codings, reasons: pd.DataFrame, contexts: pd.DataFrame, design: Design
 ) -> Tables:
-    alike = Codings(items=[coding for coding in codings.items if coding.varies != "codebook"])
+    alike = Codings(
+        items=[coding for coding in codings.items if coding.varies in ("baseline", "extractor")]
+    )
     coded = alike.stacked(lambda coding: coding.rows(reasons))
     return reason_findings(coded, contexts, design.subgroups, codings.primary.name)
 
@@ -70,7 +81,7 @@ def compare_findings(
 def log_readouts(
     codings: Codings, readouts: Tables, checks: Tables, design: Design, seed: int, tracker: Tracker
 ) -> None:
-    for coding in codings.items:
+    for coding in codings.explained.items:
         tables = coding.tables(readouts)
         rows = _with_lifts(tables["scores"], tables["lifts"])
         rows += _check_rows(checks) if coding is codings.primary else []

@@ -9,7 +9,16 @@ def create_pipeline() -> Pipeline:
         [
             Node(
                 nodes.assemble_cells,
-                ["codings", "contexts", "outcomes", "rationales", "human_reasons", *settings],
+                [
+                    "codings",
+                    "contexts",
+                    "outcomes",
+                    "human_answers",
+                    "rationales",
+                    "human_reasons",
+                    "design",
+                    *settings,
+                ],
                 "cells",
                 name="assemble_cells",
             ),

@@ -21,9 +21,13 @@ def plan_codings(
     settings: ExtractionSettings,
 ) -> Codings:
     coders = list(supplied["coder"].unique())
-    codings = choose_codings(codebooks.items, coders, design, models, settings)
+    codings = choose_codings(codebooks, coders, design, models, settings)
     for coding in codings.items:
-        if not coding.supplied and needs_embedded(coding.extractor, models):
+        if (
+            coding.codebook.reasons
+            and not coding.supplied
+            and needs_embedded(coding.extractor, models)
+        ):
             require_extra(f"The {coding.extractor} extractor")
     return codings
 
@@ -36,7 +40,7 @@ def extract_reasons(
     models: Models,
     settings: ExtractionSettings,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    coded = codings.stacked(
+    coded = codings.explained.stacked(
         lambda s: code_people(s, rationales, supplied, design, models, settings)
     )
     return coded, models.usage()
@@ -51,12 +55,12 @@ def review_reasons(
 
     def review(coding: Coding) -> Tables:
         own = coding.rows(coded)
-        if coding.varies == "codebook":
+        if coding.varies in ("codebook", "question"):
             return {"reasons": own}
         quality = score_coder(own, human_codes, coding.codebook)
         return {"reasons": apply_overrides(own, human_codes), "quality": quality}
 
-    reviewed = codings.each(review)
+    reviewed = codings.explained.each(review)
     return reviewed["reasons"], reviewed["quality"]
 
 
@@ -68,7 +72,7 @@ def log_codings(
     seed: int,
     tracker: Tracker,
 ) -> None:
-    for coding in codings.items:
+    for coding in codings.explained.items:
         own = coding.rows(reasons)
         params = run_params(design, coding, seed, len(own))
         metrics = {

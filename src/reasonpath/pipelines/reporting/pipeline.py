@@ -9,6 +9,7 @@ _RESULTS = {
     "checks": "readout_checks",
     "plan": "simulation_plan",
     "answers": "coded_answers",
+    "all_answers": "rated_answers",
 } | {
     name: name
     for name in (
@@ -21,6 +22,7 @@ _RESULTS = {
         "group_findings",
         "substitution",
         "verdicts",
+        "question_verdicts",
         "robustness",
         "usage",
     )

@@ -1,34 +1,51 @@
 """The nodes that make simulated answers. None of them receives an outcome."""
 
+import logging
+from collections.abc import Mapping
+
+import numpy as np
 import pandas as pd
 
+from reasonpath.errors import InputError
 from reasonpath.models.embedded.loading import require_extra
 from reasonpath.models.hub import Models
+from reasonpath.pipelines.data_engineering.nodes import TAKEN_NAMES
 from reasonpath.pipelines.datasets import Tables
 from reasonpath.reasons import codings as coders
 from reasonpath.reasons.codings import Codebooks, Coding, Codings
 from reasonpath.reasons.extract import ExtractionSettings, needs_embedded
 from reasonpath.simulate import plan, rating
 from reasonpath.simulate.arms import SOURCES
+from reasonpath.simulate.callables import Called, ask
+from reasonpath.simulate.cells import choose_cells
 from reasonpath.simulate.generate import Simulator, chat_for, first_run, other_answers
 from reasonpath.simulate.settings import SimulationSettings
+from reasonpath.study.answers import ANSWERS, FROM_TEXT, STATED, texts_of, with_distribution
 from reasonpath.study.design import Design
+
+logger = logging.getLogger(__name__)
 
 
 def plan_simulation(
     contexts: pd.DataFrame,
     rationales: pd.DataFrame,
+    answered: pd.DataFrame,
+    extra_twins: pd.DataFrame,
     panels: pd.DataFrame,
+    callables: Mapping[str, Called],
     design: Design,
     models: Models,
     settings: SimulationSettings,
     extraction: ExtractionSettings,
     seed: int,
 ) -> tuple[Tables, pd.DataFrame]:
+    if taken := set(callables) & {*TAKEN_NAMES, *panels["source"].unique()}:
+        raise InputError(f"The name {min(taken)!r} is taken. Rename that simulator.")
     simulator = models.settings.simulator
-    if settings.arms is None and len(panels) and simulator.model is None:
+    if settings.arms is None and (len(panels) or callables) and simulator.model is None:
         settings = settings.model_copy(update={"arms": []})
-    planned = plan.plan_simulation(contexts, design, settings, simulator.embedded, seed)
+    given = (settings, simulator.embedded, seed, answered, extra_twins)
+    planned = plan.plan_simulation(contexts, design, *given)
     sources = list(planned["sources"]["source"])
     chats = [chat_for(source, models, settings) for source in sources]
     planned["sources"]["model"] = pd.Series([chat.name for chat in chats], dtype=str)
@@ -36,12 +53,12 @@ def plan_simulation(
     needs = {
         "The embedded simulator (leave it out with --arms none)": any(c.embedded for c in chats),
         "The embedder that rates simulated text": writes and models.settings.embedder.embedded,
-        "The extractor of simulated text": (writes or coders.has_uncoded_text(panels))
+        "The coder of simulated text": (writes or coders.has_uncoded_text(panels, design))
         and needs_embedded(extraction.extractors[0], models),
     }
     for name in (name for name, needed in needs.items() if needed):
         require_extra(name)
-    return planned, other_answers(planned, rationales)
+    return planned, other_answers(planned, texts_of(rationales, design))
 
 
 def generate_answers(
@@ -52,17 +69,37 @@ def generate_answers(
     models: Models,
     settings: SimulationSettings,
 ) -> pd.DataFrame:
-    return Simulator(planned, others, design, codebooks.items[0], settings).answers(models)
+    return Simulator(planned, others, design, codebooks, settings).answers(models)
+
+
+def call_simulators(
+    callables: Mapping[str, Called],
+    contexts: pd.DataFrame,
+    answered: pd.DataFrame,
+    extra_twins: pd.DataFrame,
+    design: Design,
+    codebooks: Codebooks,
+    models: Models,
+    settings: SimulationSettings,
+    seed: int,
+    *_plans: object,
+) -> pd.DataFrame:
+    """It waits for the plans, so that nothing is paid for in a run that would be refused."""
+    limit = (settings.respondents or "all") if callables else 0
+    chosen = choose_cells(contexts, answered, extra_twins, design, limit, seed)
+    given = (chosen, contexts, design, codebooks.items[0], models)
+    return ANSWERS.stack([ask(name, called, *given) for name, called in callables.items()])
 
 
 def rate_answers(
     generated: pd.DataFrame,
     panels: pd.DataFrame,
+    called: pd.DataFrame,
     design: Design,
     models: Models,
     settings: SimulationSettings,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    answers = pd.concat([generated, panels.assign(replicate=0)], ignore_index=True)
+    answers = ANSWERS.stack([generated, _ratable(panels, models), called])
     embedder = models.embedder(design.language)
     return (
         rating.rate_answers(answers, design, embedder, settings),
@@ -77,11 +114,32 @@ def code_answers(
     models: Models,
     settings: ExtractionSettings,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    def promoted(coding: Coding) -> pd.DataFrame:
-        # Where nothing else needs an extractor, the concepts alone are no cause to load one.
-        idle = coding.supplied and not coders.awaits_coding(coding, answers).any()
-        extractor = "lexical" if idle else coding.extractor
-        return coders.code_concepts(coding, extractor, design, models, settings)
+    places = answers.groupby("question").indices
 
-    coded = codings.stacked(lambda s: coders.code_answers(s, answers, design, models, settings))
-    return coded, codings.stacked(promoted), models.usage()
+    def own(coding: Coding) -> pd.DataFrame:
+        names = [coding.question, *design.on(coding.question).open_ends]
+        rows = [places.get(name, np.empty(0, int)) for name in names]
+        return answers.iloc[np.sort(np.concatenate(rows))]
+
+    def coded(coding: Coding) -> pd.DataFrame:
+        view = coders.code_answers(coding, own(coding), design, models, settings)
+        return with_distribution(view, design) if coding.question == design.asked else view
+
+    def promoted(coding: Coding) -> pd.DataFrame:
+        # Where nothing else needs a coder, the concepts alone are no cause to load one.
+        idle = coding.supplied and coders.texts_to_code(coding, own(coding), design).empty
+        extractor = "lexical" if idle else coding.extractor
+        return coders.code_concepts(coding, extractor, design.on(coding.question), models, settings)
+
+    return codings.stacked(coded), codings.explained.stacked(promoted), models.usage()
+
+
+def _ratable(panels: pd.DataFrame, models: Models) -> pd.DataFrame:
+    """A panel of text alone needed no embedder in earlier releases, so it must run without one."""
+    if models.settings.embedder.embedded and (panels["rated_by"] == FROM_TEXT).any():
+        try:
+            require_extra("The embedder that rates a panel's text")
+        except InputError as error:
+            logger.warning("Warning: the text stays unrated. %s", error)
+            return panels.assign(rated_by=panels["rated_by"].replace(FROM_TEXT, STATED))
+    return panels

@@ -1,5 +1,6 @@
 from kedro.pipeline import Node, Pipeline
 
+from reasonpath.audit.questions import judge_questions
 from reasonpath.audit.reruns import rerun_verdicts
 from reasonpath.pipelines.simulator_substitution import answers, scores
 
@@ -14,7 +15,10 @@ def create_pipeline() -> Pipeline:
                 [
                     "contexts",
                     "rationales",
+                    "answered",
+                    "extra_twins",
                     "panel_answers",
+                    "callables",
                     "design",
                     *simulation,
                     "params:extraction",
@@ -32,8 +36,26 @@ def create_pipeline() -> Pipeline:
                 tags="blind",
             ),
             Node(
+                answers.call_simulators,
+                [
+                    "callables",
+                    "contexts",
+                    "answered",
+                    "extra_twins",
+                    "design",
+                    "codebooks",
+                    *simulation,
+                    "params:seed",
+                    "simulation_plan",
+                    "codings",
+                ],
+                "called_answers",
+                name="call_simulators",
+                tags="blind",
+            ),
+            Node(
                 answers.rate_answers,
-                ["generated_answers", "panel_answers", "design", *simulation],
+                ["generated_answers", "panel_answers", "called_answers", "design", *simulation],
                 ["rated_answers", "anchor_ratings"],
                 name="rate_answers",
                 tags="blind",
@@ -64,6 +86,12 @@ def create_pipeline() -> Pipeline:
                 ["codings", "cells", "coded_answers", "promoted_reasons", *verdict],
                 "verdicts",
                 name="judge_simulators",
+            ),
+            Node(
+                judge_questions,
+                ["human_answers", "contexts", "rated_answers", *verdict],
+                "question_verdicts",
+                name="judge_questions",
             ),
             Node(
                 rerun_verdicts,

@@ -14,6 +14,7 @@ from reasonpath.readout.settings import ReadoutSettings
 from reasonpath.reasons.codings import Coding, Codings
 from reasonpath.report.audit.summary import simulator_entries
 from reasonpath.simulate.generate import first_run
+from reasonpath.study.answers import with_distribution
 from reasonpath.study.design import Design
 from reasonpath.tracking import Tracker
 
@@ -29,14 +30,18 @@ def substitute_reasons(
 ) -> Tables:
     def score(coding: Coding) -> Tables:
         people, simulated = coding.rows(cells), first_run(coding.rows(answers))
-        frozen = FrozenReadout.from_tables(coding.tables(readouts))
-        tables = substitute(people, frozen, simulated, design, coding.codebook, settings, seed)
+        simulated = with_distribution(simulated, design.on(coding.question))
+        frozen, asked = (
+            FrozenReadout.from_tables(coding.tables(readouts)),
+            design.on(coding.question),
+        )
+        tables = substitute(people, frozen, simulated, asked, coding.codebook, settings, seed)
         tables |= agreement(people, simulated, coding.codebook, settings, seed)
         if coding is codings.primary:
             tables |= voice_selection(people, simulated, design, settings, seed)
         return tables
 
-    return codings.each(score)
+    return codings.explained.each(score)
 
 
 def judge_simulators(
@@ -50,7 +55,9 @@ def judge_simulators(
 ) -> Tables:
     def score(coding: Coding) -> Tables:
         people, simulated = coding.rows(cells), first_run(coding.rows(answers))
-        given = (people, simulated, design, coding.codebook, coding.rows(promoted), settings, seed)
+        asked = design.on(coding.question)
+        simulated = with_distribution(simulated, asked)
+        given = (people, simulated, asked, coding.codebook, coding.rows(promoted), settings, seed)
         return judge(*given) | (diagnose(*given) if coding is codings.primary else {})
 
     return codings.each(score)
@@ -66,7 +73,7 @@ def log_simulators(
     tracker: Tracker,
 ) -> None:
     models = planned["sources"].set_index("source")["model"]
-    for coding in codings.items:
+    for coding in codings.explained.items:
         scored, judged = coding.tables(substitution), coding.tables(verdicts)
         for row in scored["controls"].to_dict("records"):
             params = run_params(design, coding, seed, row["cells"])

@@ -7,10 +7,22 @@ import pandas as pd
 from reasonpath.columns import CELL, HUMAN, OK, role_columns, with_role
 from reasonpath.report.audit.results import Results, Tables
 from reasonpath.report.audit.sample import study_tables
+from reasonpath.simulate.generate import first_run
 
 _KEYS = ["source", *CELL, "sample"]
 _PREDICTIONS = ["readout", *CELL, "fold", "outcome", "prediction"]
-_INTERNAL = {"cells", "rationales", "answers", "human_reasons", "predictions", "bases", "warnings"}
+_QUESTION_ANSWERS = [*_KEYS, "question", "status", "rated_by", "number", "chosen", "text"]
+# By the stage that makes them. A table that is not listed stays in the catalog.
+_PUBLISHED = {
+    *("exclusions", "coder_quality", "usage"),
+    *("scores", "lifts", "coefficients", "ablation", "signed", "tuning"),
+    *("findings", "finding_tests", "coder_risk"),
+    *("controls", "substitution", "simulators", "agreement", "reason_agreement", "voice_selection"),
+    *("verdicts", "overview", "shares", "missed_objections", "echoed_points"),
+    *("rating_distributions", "lost_tails", "reason_slopes", "subgroup_gaps"),
+    *("reruns", "flips"),
+    *("question_verdicts", "question_shares"),
+}
 
 
 def csv_tables(results: Results) -> Tables:
@@ -18,7 +30,7 @@ def csv_tables(results: Results) -> Tables:
     coded = _coded(results)
     predictions = results["predictions"]
     answers = results.answers
-    tables = {name: table for name, table in results.tables.items() if name not in _INTERNAL}
+    tables = {name: table for name, table in results.tables.items() if name in _PUBLISHED}
     tables |= results.checks | study_tables(results)
     tables |= {
         "reasons": _reasons(coded, results.coding.codebook.names),
@@ -30,6 +42,11 @@ def csv_tables(results: Results) -> Tables:
             [*_KEYS, "voice", "status", "text", "rating", *role_columns(answers, "P")]
         ],
     }
+    if (
+        len(results.design.questions) > 1 + len(results.design.open_ends)
+        or len(results.design.open_ends) > 1
+    ):
+        tables["question_answers"] = first_run(results["all_answers"])[_QUESTION_ANSWERS]
     return {name: table for name, table in tables.items() if len(table)}
 
 

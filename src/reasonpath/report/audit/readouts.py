@@ -9,7 +9,7 @@ from reasonpath.report.page import Block, Picture, Section, Text
 from reasonpath.report.tidy import tidy
 
 _INTERVALS = "Brackets hold 95% intervals from resampling respondents."
-_UNWEIGHTED = " Survey weights apply to the verdicts and shares, and not to the readouts."
+_WEIGHTED = " The readouts are fitted and scored with the survey weights."
 _SIGNS = ["flip_rate", "positive_recall", "negative_recall", "prevalence_error"]
 _OVERLAP = [metric for metric in METRICS if metric not in _SIGNS]
 
@@ -20,7 +20,7 @@ def readout_section(results: Results) -> Section:
             "A readout predicts each rating from the respondent (D), their habits in the category "
             "(K) and the concept (X), with or without their reasons (Z) and intermediate ratings "
             "(M). Every prediction comes from a model that never saw that respondent."
-            + _UNWEIGHTED
+            + _WEIGHTED
             * (results["cells"]["weight"].nunique() > 1)
         ),
         Picture(

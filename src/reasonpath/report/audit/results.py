@@ -1,6 +1,6 @@
 """Everything that the pipelines found, gathered for the report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -34,7 +34,16 @@ class Results:
     plan: Tables
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        return self._primary_tables.get(name, pd.DataFrame())
+        return self._primary_tables[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.tables
+
+    def on(self, question: str) -> "Results":
+        """The same results, as seen from another rated question."""
+        own = self.codings.by_question[question]
+        codings = Codings(items=[own, *(one for one in self.codings.items if one is not own)])
+        return replace(self, design=self.design.on(question), codings=codings)
 
     @property
     def coding(self) -> Coding:

@@ -33,7 +33,7 @@ def notices(results: Results) -> list[str]:
             "page shows how the audit works, and is no evidence about people or products."
         )
     simulated = len(results.plan["portraits"])
-    everyone = results["rationales"]["respondent"].nunique()
+    everyone = results["human_reasons"]["respondent"].nunique()
     if 0 < simulated < everyone:
         models = " and ".join(results.plan["sources"]["model"].unique())
         said.append(

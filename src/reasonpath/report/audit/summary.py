@@ -4,10 +4,13 @@ from typing import Any
 
 import pandas as pd
 
+from reasonpath.columns import BLANK, OK
 from reasonpath.readout.fit import BASELINE, MAIN
 from reasonpath.reasons.codings import Coding
 from reasonpath.reasons.quality import OVERALL
+from reasonpath.report.audit.questions import question_entries
 from reasonpath.report.audit.results import Results, Tables
+from reasonpath.study.answers import texts_of
 
 Entries = dict[str, dict[str, Any]]
 
@@ -22,6 +25,12 @@ def summarise(results: Results) -> dict[str, Any]:
     simulators = simulator_entries(tables)
     for name, model in results.plan["sources"][["source", "model"]].itertuples(index=False):
         simulators[name]["model"] = model
+    for name, facts in results.design.panels.items():
+        simulators.get(name, {}).update(facts.model_dump(exclude_defaults=True))
+    for name, questions in question_entries(results).items():
+        simulators[name]["questions"] = questions
+    texts = texts_of(results["rationales"], results.design)["text"]
+    failed = ~results["human_reasons"]["status"].isin([OK, BLANK])
     return {
         "study": results.design.name,
         "synthetic": results.design.synthetic,
@@ -29,8 +38,8 @@ def summarise(results: Results) -> dict[str, Any]:
         "cells": len(cells),
         "respondents": cells["respondent"].nunique(),
         "concepts": cells["concept"].nunique(),
-        "blank_rationales": (results["rationales"]["text"] == "").sum(),
-        "failed_codings": len(results["rationales"]) - len(cells),
+        "blank_rationales": (texts == "").sum(),
+        "failed_codings": failed.sum(),
         "exclusions": _keyed(results["exclusions"], "rule"),
         "warnings": list(results["warnings"]["warning"]),
         **_coding_entry(results, coding),
@@ -44,7 +53,9 @@ def summarise(results: Results) -> dict[str, Any]:
             name: _judged(tables, name) for name in overview.loc[overview["reference"], "source"]
         },
         "robustness": results["flips"].to_dict("records"),
-        "codings": {each.name: _coding_entry(results, each) for each in results.codings.items},
+        "codings": {
+            each.name: _coding_entry(results, each) for each in results.codings.explained.items
+        },
         "usage": results["usage"].to_dict("records"),
     }
 

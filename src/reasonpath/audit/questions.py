@@ -1,0 +1,75 @@
+"""The questions that are no rating of a concept: choices, ranks, numbers and those asked once."""
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.audit.verdict.closed import judge_closed
+from reasonpath.audit.verdict.uses import VerdictSettings
+from reasonpath.columns import CELL, HUMAN, OK, role_columns, without_role
+from reasonpath.study.design import Design
+from reasonpath.study.kinds import KINDS
+
+_SHARES = {"source": "str", "concept": "str", "answer": "str", "share": "float", "base": "int64"}
+
+
+def judge_questions(
+    human_answers: pd.DataFrame,
+    contexts: pd.DataFrame,
+    answers: pd.DataFrame,
+    design: Design,
+    settings: VerdictSettings,
+    seed: int,
+) -> dict[str, pd.DataFrame]:
+    """`question_verdicts`, and in `question_shares` the toplines that they rest on."""
+    simulated = answers[answers["replicate"] == 0]
+    groups = contexts[[*CELL, *design.subgroups]]
+    verdicts, shares = [], []
+    ours, theirs = (table.groupby("question").indices for table in (human_answers, simulated))
+    for name in design.unrated:
+        people = _with_groups(human_answers.iloc[ours[name]], groups)
+        given = simulated.iloc[theirs.get(name, [])]
+        people, given = (_encoded(table, people, name, design) for table in (people, given))
+        tolerance = design.questions[name].tolerance or KINDS[design.questions[name].kind].tolerance
+        judged = judge_closed(people, given, design, name, tolerance, settings, seed)
+        verdicts.append(judged.assign(question=name))
+        shares.append(_shares(people, given).assign(question=name))
+    return {"question_verdicts": _stacked(verdicts), "question_shares": _stacked(shares)}
+
+
+def _with_groups(people: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
+    if (people["concept"] == "").all():
+        return people.merge(groups.drop(columns="concept").drop_duplicates("respondent"))
+    return people.merge(groups, on=CELL)
+
+
+def _encoded(table: pd.DataFrame, people: pd.DataFrame, name: str, design: Design) -> pd.DataFrame:
+    """One encoder serves both sides."""
+    question = design.questions[name]
+    kind = KINDS[question.kind]
+    values = table[kind.field].where(table["status"] == OK)
+    matrix = kind.encode(values, question, people[kind.field])
+    return table.join(matrix.add_prefix("V:")).reset_index(drop=True)
+
+
+def _shares(people: pd.DataFrame, simulated: pd.DataFrame) -> pd.DataFrame:
+    """Twins carry their people's weights. For a rank, a share is the mean place, 1 being first."""
+    columns = role_columns(people, "V")
+    weights = people[[*CELL, "weight"]].rename(columns={"weight": "own"})
+    twins = simulated[~simulated["extra"]].merge(weights, "left", CELL)
+    twins["weight"] = twins["own"].where(twins["matched"]).fillna(twins["weight"])
+    both = pd.concat([people.assign(source=HUMAN), twins], ignore_index=True).dropna(subset=columns)
+    rows = [
+        (source, concept, without_role(column), share, group["respondent"].nunique())
+        for (source, concept), group in both.groupby(["source", "concept"], sort=False)
+        for column, share in zip(
+            columns, np.average(group[columns], 0, group["weight"]), strict=True
+        )
+    ]
+    return pd.DataFrame(rows, columns=list(_SHARES)).astype(_SHARES)
+
+
+def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    if not tables:
+        return pd.DataFrame({"question": pd.Series(dtype="str")})
+    table = pd.concat(tables, ignore_index=True)
+    return table[["question", *table.columns.drop("question")]]

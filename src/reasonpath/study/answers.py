@@ -1,0 +1,128 @@
+"""The one long table of people's and simulators' answers, and one rated question's view of it.
+
+A row is one answer to one question. `concept` is "" for a question that is asked once. A scale or a
+number fills `number`, the kinds with options fill `chosen`, and an open question fills `text`. A
+rating's row may also hold its distribution (`P:*`), the reasons that its source states (`Z:*`), and
+a text that answers no open question of the study.
+"""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.columns import CELL, EMPTY, OK, role_columns, with_role
+from reasonpath.schemas import Schema
+from reasonpath.study.design import UNNAMED_RATING, UNNAMED_TEXT, Design
+
+DRAW = ["source", *CELL, "sample", "replicate"]
+STATED, FROM_TEXT, TOPLINES = "stated", "text", "toplines"
+
+_ABOUT = {
+    "variant": ("str", ""),  # how a replicate's prompt differs
+    "voice": ("str", ""),
+    "matched": ("bool", True),  # the source's ids are the study's respondents
+    "extra": ("bool", False),  # a matched source's row with no human twin
+    "same_frame": ("bool", False),  # its extra twins come from the people's frame
+    "drawn": ("bool", False),  # whom it covers was drawn, so an absent row is no omission
+    "weight": ("float64", 1.0),
+}
+_CONTENT = {
+    "status": ("str", OK),
+    "rated_by": ("str", STATED),
+    "number": ("float64", math.nan),
+    "chosen": ("str", ""),
+    "text": ("str", ""),
+}
+ANSWERS = Schema(
+    "The answers table",
+    types=dict.fromkeys(["source", "respondent", "question", "concept"], "str")
+    | dict.fromkeys(["sample", "replicate"], "int64")
+    | {name: kind for name, (kind, _) in (_ABOUT | _CONTENT).items()},
+    key=[*DRAW, "question"],
+    defaults={"sample": 0, "replicate": 0}
+    | {name: value for name, (_, value) in (_ABOUT | _CONTENT).items()},
+    roles="DKPZ",
+)
+RATIONALES = Schema(
+    "People's open answers",
+    types=dict.fromkeys(["respondent", "question", "concept", "text"], "str"),
+    key=["respondent", "question", "concept"],
+)
+ANSWERED = Schema(
+    "Who answered what",
+    types=dict.fromkeys(["respondent", "question", "concept"], "str"),
+    key=["respondent", "question", "concept"],
+)
+
+
+def has_twin(keys: pd.DataFrame, answered: pd.DataFrame) -> np.ndarray:
+    """Whether a person gave each answer that a respondent, question and concept stand for."""
+    found = keys[ANSWERED.key].merge(answered, "left", ANSWERED.key, indicator=True)
+    return (found["_merge"] == "both").to_numpy()
+
+
+def on_question(answers: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """A row for each draw of the question in focus: its `rating`, and its open ends as `text`."""
+    own = answers[answers["question"].isin([design.asked, *design.open_ends])]
+    draws = own.groupby(DRAW, sort=False).ngroup().to_numpy()
+    about = [*DRAW, *_ABOUT, *role_columns(own, "D", "K")]
+    view = own[about].iloc[np.unique(draws, return_index=True)[1]].reset_index(drop=True)
+
+    own = own.set_axis(draws)
+    rating = own[own["question"] == design.asked].reindex(view.index)
+    texts = [own.loc[own["question"] == name, "text"] for name in design.open_ends]
+    text = joined([part.reindex(view.index) for part in (*texts, rating["text"])])
+    stated = [*role_columns(own, "Z"), *with_role("P", design.points)]
+    return view.assign(
+        status=_status(own, rating["status"]),
+        text=text,
+        rating=rating["number"],
+        rated_by=rating["rated_by"].fillna(STATED),
+    ).join(rating.filter(stated))
+
+
+def _status(own: pd.DataFrame, of_rating: pd.Series) -> pd.Series:
+    """A failed rating fails the draw. Otherwise any usable part makes it an answer."""
+    usable = (own["status"] == OK).groupby(level=0).any()
+    first = own["status"].groupby(level=0).first()
+    return of_rating.mask(of_rating == EMPTY).fillna(first.mask(usable, OK))
+
+
+def texts_of(rationales: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Each cell's open answers to the question in focus, as one `text`."""
+    parts = [rationales[rationales["question"] == name] for name in design.open_ends]
+    if not parts:
+        return rationales[[*CELL, "text"]].head(0)
+    cells = parts[0][CELL].reset_index(drop=True)
+    return cells.assign(text=joined([cells.merge(part, "left", CELL)["text"] for part in parts]))
+
+
+def joined(texts: list[pd.Series]) -> pd.Series:
+    whole = texts[0].fillna("")
+    for text in (text.fillna("") for text in texts[1:]):
+        whole = whole.mask((whole != "") & (text != ""), whole + " / ") + text
+    return whole
+
+
+def with_distribution(view: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """`P:*` for every rating. A fraction is split between its neighbours, to keep the mean."""
+    columns = with_role("P", design.points)
+    given = view.reindex(columns=columns).to_numpy(dtype=float)
+    split = np.maximum(1 - np.abs(view["rating"].to_numpy(dtype=float)[:, None] - design.points), 0)
+    shares = np.where(np.isnan(given).any(axis=1, keepdims=True), split, given)
+    return view.drop(columns=columns, errors="ignore").join(
+        pd.DataFrame(shares, view.index, columns)
+    )
+
+
+def from_format_1(table: pd.DataFrame, text_arms: list[str]) -> pd.DataFrame:
+    """A stored table of format 1, which had one rating and one text on each row."""
+    if "source" not in table:
+        return RATIONALES.conform(table.assign(question=UNNAMED_TEXT))
+    written = table[table["text"] != ""].drop(columns=["rating", *role_columns(table, "P", "Z")])
+    how = np.where(table["source"].isin(text_arms), FROM_TEXT, STATED)
+    rated = table.rename(columns={"rating": "number"}).assign(text="", rated_by=how)
+    return ANSWERS.stack(
+        [rated.assign(question=UNNAMED_RATING), written.assign(question=UNNAMED_TEXT)]
+    )

@@ -1,0 +1,90 @@
+"""What is odd about a study, but no reason to refuse it."""
+
+import re
+
+import pandas as pd
+
+from reasonpath.readers.table import fold_name
+from reasonpath.study.answers import texts_of
+from reasonpath.study.design import rated
+from reasonpath.study.questions import OPEN
+from reasonpath.study.spec import StudySpec
+from reasonpath.study.texts import EMAIL
+
+_AGAINST = re.compile(
+    r"dislik|not like|n'?t like|\b(cons?|neg|negatives?|bad|worst|least|hates?|against|minus"
+    r"|weak\w*|drawbacks?|disadvantages?|complaints?|concerns?|improve\w*|barriers?)\b"
+)
+_FOR = re.compile(
+    r"\b(likes?|liked|pros?|pos|positives?|good|best|most|loves?|plus|strengths?|benefits?"
+    r"|advantages?|appeal\w*)\b"
+)
+
+
+def sides_joined(spec: StudySpec) -> bool:
+    """Whether an open question joins columns that, by their names, ask for opposite sides."""
+    for question in spec.asked.values():
+        names = [
+            fold_name(re.sub(r"(?<=[a-z])(?=[A-Z\d])|\W", " ", f"{name} {spec.wide.get(name, '')}"))
+            for name in question.column
+        ]
+        against = [name for name in names if _AGAINST.search(name)]
+        liked = [name for name in names if _FOR.search(name) and name not in against]
+        if question.kind == OPEN and against and liked:
+            return True
+    return False
+
+
+def _unjudged(spec: StudySpec) -> list[str]:
+    asked = spec.asked
+    return [
+        f"The open question '{name}' explains no rating of a concept, so it is not coded or judged."
+        for name, question in asked.items()
+        if question.kind == OPEN and question.explains not in rated(asked)
+    ]
+
+
+def study_warnings(
+    spec: StudySpec, table: pd.DataFrame, unmasked: pd.DataFrame, rationales: pd.DataFrame
+) -> list[str]:
+    warnings = []
+    if masked := int((unmasked["text"] != rationales["text"]).sum()):
+        warnings.append(
+            f"E-mail addresses or phone numbers were masked in {masked:,} rationale(s)."
+        )
+    if blank := int((texts_of(rationales, spec.design)["text"] == "").sum()):
+        warnings.append(f"{blank:,} of {len(table):,} cells have a blank rationale.")
+    if unrated := sorted(set(spec.concepts) - set(table["concept"].unique())):
+        warnings.append(
+            f"Nobody rated concept {', '.join(unrated)}, so it counts as a new concept."
+        )
+    if bare := [
+        key
+        for key, one in spec.concepts.items()
+        if one.text in (key, one.label) and not one.image and len(spec.concepts) > 1
+    ]:
+        warnings.append(
+            f"The text of concept {', '.join(bare)} is only its name. A simulator knows nothing "
+            "else about a concept, so write what people were shown."
+        )
+    warnings += _unjudged(spec)
+    if sides_joined(spec):
+        warnings.append(
+            "One open question joins columns that look like likes and dislikes, so a coder cannot "
+            "tell praise from an objection, and no verdict on reasons can pass. Under `questions`, "
+            "give each column its own entry, as in `likes: {kind: open, side: for, question: ...}` "
+            "and `dislikes: {kind: open, side: against, question: ...}`."
+        )
+    ids = table["respondent"]
+    if any(map(EMAIL.fullmatch, ids[ids.str.contains("@", regex=False)])):
+        warnings.append("Respondent ids are e-mail addresses, and ids appear in the output tables.")
+    for name in spec.descriptors:
+        values = table[f"D:{name}"]
+        if values.isna().all():
+            warnings.append(f"Descriptor '{name}' is blank for everybody.")
+        elif varying := int((values.groupby(ids).nunique() > 1).sum()):
+            warnings.append(
+                f"Descriptor '{name}' differs between the rows of {varying:,} respondent(s). "
+                "Check that each id is one person."
+            )
+    return warnings

@@ -1,0 +1,39 @@
+"""The concepts of a study that lists none: those that its file names, or a single one."""
+
+import textwrap
+
+from reasonpath.errors import InputError
+from reasonpath.study.column import answer_key
+from reasonpath.study.design import Concept
+from reasonpath.study.responses import Responses
+from reasonpath.study.spec import StudySpec
+
+MAX_CONCEPTS = 2000
+_LONGEST_KEY = 40
+
+
+def with_found_concepts(spec: StudySpec) -> StudySpec:
+    if spec.concepts:
+        return spec
+    if not spec.concept_column:
+        only = Concept(text=spec.about.strip() or spec.name)
+        return spec.model_copy(update={"concepts": {"all": only}})
+    responses = Responses(spec)
+    column = responses.column(spec.concept_column)
+    slots = responses.slots.tolist() if spec.concepts_by_slot else [""] * len(column.values)
+    shown = sorted({pair for pair in zip(slots, column.values, strict=True) if pair[1]})
+    distinct = {(slot, answer_key(text)): text for slot, text in reversed(shown)}
+    if not 0 < len(distinct) <= MAX_CONCEPTS:
+        raise InputError(
+            f"{responses.table.name}: the column of concepts has {len(distinct):,} different "
+            f"values, and a study can have 1 to {MAX_CONCEPTS:,}. Check `concept` in study.yml."
+        )
+    texts = sorted({text for _, text in distinct})
+    concepts = {}
+    for (slot, folded), text in sorted(distinct.items()):
+        long = len(text) > _LONGEST_KEY
+        name = f"{texts.index(folded) + 1:0{len(str(len(texts)))}}" if long else text
+        label = textwrap.shorten(text, _LONGEST_KEY, placeholder="…") if long else None
+        key = f"{slot}-{name}" if slot else f"C{name}" if long else name
+        concepts[key] = Concept(text=text, label=label, slot=slot or None)
+    return spec.model_copy(update={"concepts": concepts})

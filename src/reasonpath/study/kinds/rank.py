@@ -1,0 +1,95 @@
+"""Options in order of preference: listed in one column, or given a place in a column each."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.study.column import Column
+from reasonpath.study.kinds import options
+from reasonpath.study.kinds.kind import Form, Kind, Reading, one_of
+from reasonpath.study.numeric import holds_no_number, numbered
+from reasonpath.study.questions import Question
+
+
+def _read(reading: Reading) -> pd.Series:
+    known = options.Options(reading.question)
+    if len(reading.columns) > 1:
+        return _from_places(reading, known.names)
+    return options.read_options(
+        reading, lambda text: _ordered(text, known), "an order, with no tie, of the options"
+    )
+
+
+def _ordered(value: Any, known: options.Options) -> str | None:
+    order = known.several(value)
+    sound = order and len(set(order)) == len(order) and options.NONE not in order
+    return options.joined(order or []) if sound else None
+
+
+def _from_places(reading: Reading, names: list[str]) -> pd.Series:
+    places = np.column_stack([numbered(column) for column in reading.columns])
+    given = ~np.column_stack([holds_no_number(column) for column in reading.columns])
+    tied = (np.diff(np.sort(places), axis=1) == 0).any(axis=1)
+    wrong = pd.Series(tied | (given & ~np.isin(places, range(1, len(names) + 1))).any(axis=1))
+    reading.refuse(
+        wrong,
+        f"this ranking has a tie, or a place that is not from 1 to {len(names)}",
+        "Give each option its own place, or list the entry under `KEY.dont_know`.",
+    )
+    orders = [options.joined(names[k] for k in row.argsort() if row[k] > 0) for row in places]
+    return pd.Series(orders, dtype="str").mask(wrong | ~given.any(axis=1))
+
+
+def _placed_concepts(column: Column, people: pd.Series, concepts: pd.Series) -> Column:
+    """Places on each concept's row become a list of concepts. A tie stays unreadable."""
+    places = numbered(column)
+    if not (places.between(1, concepts.nunique()) | holds_no_number(column)).all():
+        return column
+    rows = pd.DataFrame({"person": people, "place": places, "concept": concepts}).dropna()
+    rows["concept"] = rows["concept"].mask(rows.duplicated(["person", "place"]), "(tied)")
+    orders = rows.sort_values("place").groupby("person")["concept"].agg(options.joined)
+    return column.holding(people.map(orders).fillna("").astype("str"))
+
+
+def _form(question: Question) -> Form:
+    places = [f"place {place}" for place in range(1, len(question.choices))]
+
+    def order(reply: dict[str, Any]) -> list[Any]:
+        return [reply.get(place, "") for place in places]
+
+    return Form(
+        f"{options.offered(question)}\nRank them, the best first, naming none twice. Reply with "
+        f"one JSON object alone, giving an option for each of: {', '.join(places)}.",
+        dict.fromkeys(places, one_of(question.choices)),
+        order,
+    )
+
+
+def _accept(value: Any, question: Question) -> str:
+    known = options.Options(question)
+    if (order := _ordered(value, known)) is None:
+        raise known.allowed("a list, with the best first and none twice,")
+    return order
+
+
+def _encode(answers: pd.Series, question: Question, _: pd.Series) -> pd.DataFrame:
+    """1 for first and 0 for last. Options left unranked share the remaining places."""
+    names, last = question.choices, len(question.choices) - 1
+
+    def scores(order: list[str]) -> list[float]:
+        rest = (len(order) + last) / 2
+        return [1 - (order.index(name) if name in order else rest) / last for name in names]
+
+    return options.encoded(answers, names, scores)
+
+
+KIND = Kind(
+    field="chosen",
+    keys=options.KEYS | {"separator"},
+    read=_read,
+    form=_form,
+    accept=_accept,
+    encode=_encode,
+    across=_placed_concepts,
+)

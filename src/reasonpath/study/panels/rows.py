@@ -1,0 +1,73 @@
+"""A panel with a row, or a block of a row, for each simulated respondent and concept."""
+
+import pandas as pd
+
+from reasonpath.columns import EMPTY, OK
+from reasonpath.errors import InputError
+from reasonpath.study.answers import ANSWERED, ANSWERS, DRAW, FROM_TEXT, has_twin
+from reasonpath.study.design import PanelFacts
+from reasonpath.study.files import Panel
+from reasonpath.study.identity import among_ids
+from reasonpath.study.panels.content import Given, read_content
+from reasonpath.study.panels.delivery import Delivery
+from reasonpath.study.panels.keys import read_groups, read_keys, read_weights, weight_header
+from reasonpath.study.panels.matching import match_ids
+from reasonpath.study.supplied import Supplied
+
+
+def read_rows(
+    supplied: Supplied, panel: Panel, name: str, contexts: pd.DataFrame, answered: pd.DataFrame
+) -> Delivery:
+    match = match_ids(supplied, panel, contexts)
+    warnings = [match.warning] if match.warning else []
+    if match.left_out:
+        supplied.keep(~among_ids(supplied.require("respondent"), match.left_out))
+    keys = read_keys(supplied)
+    given = read_content(supplied, panel, keys, warnings)
+
+    models = keys["model"].unique()
+    sources = {model: f"{name} ({model})" if len(models) > 1 else name for model in models}
+    about = keys[["respondent", "sample"]].assign(source=keys["model"].map(sources))
+    if weight := weight_header(supplied, panel, match.matched):
+        draws = keys.groupby(["model", "respondent", "sample"]).ngroup()
+        about["weight"] = read_weights(supplied.read(weight), draws)
+    about = about if match.matched else about.join(read_groups(supplied))
+
+    table = _long(given, about, _shown(given, supplied, keys))
+    table = table.assign(matched=match.matched, same_frame=panel.same_frame, drawn=panel.drawn)
+    table = _beside_people(table, answered) if match.matched else table
+    if table["extra"].all():
+        raise InputError(f"{supplied.table.name} has no row for any cell of the study.")
+    facts = {
+        source: PanelFacts(model=model or panel.model, scripted=panel.scripted)
+        for model, source in sources.items()
+    }
+    lines = [f"Weights: {weight}."] if weight else []
+    return Delivery(
+        table.sort_values(DRAW, ignore_index=True, kind="stable"), facts, lines, warnings
+    )
+
+
+def _shown(given: Given, supplied: Supplied, keys: pd.DataFrame) -> pd.Series:
+    """An empty block of a wide file is a concept that was not asked about."""
+    if not supplied.blocks.entries:
+        return keys["concept"] != ""
+    repeated = [t for name, t in given.items() if supplied.questions[name].scope == "concept"]
+    filled = pd.concat([table["status"] != EMPTY for table in repeated], axis=1).any(axis=1)
+    return filled & (keys["concept"] != "")
+
+
+def _long(given: Given, about: pd.DataFrame, shown: pd.Series) -> pd.DataFrame:
+    parts = [
+        (rows if (rows["concept"] == "").all() else rows[shown]).join(about).assign(question=name)
+        for name, rows in given.items()
+    ]
+    return ANSWERS.stack(parts)
+
+
+def _beside_people(table: pd.DataFrame, answered: pd.DataFrame) -> pd.DataFrame:
+    """An answer that its person did not give is extra. A blank there is no failure."""
+    extra = ~has_twin(table[list(ANSWERED.types)], answered)
+    said = (table["status"] == OK).groupby([table[key] for key in DRAW]).transform("any")
+    awaited = (table["rated_by"] == FROM_TEXT) & said
+    return table.assign(extra=extra)[~extra | (table["status"] != EMPTY) | awaited]
