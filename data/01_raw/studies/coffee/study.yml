@@ -33,6 +33,10 @@ outcome:
   kind: liking
   question: How much do you like this coffee?
 pick: prefer_overall
+questions:
+  bitterness: {kind: scale, scale: [1, 5], question: "How bitter is this coffee?"}
+  acidity: {kind: scale, scale: [1, 5], question: "How acidic is this coffee?"}
+  pick: {kind: choice, column: prefer_overall, question: "Which of the coffees do you prefer?"}
 
 exclude:
   under 18: {column: age, drop: ["<18 years old"]}
