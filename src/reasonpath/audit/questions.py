@@ -18,22 +18,21 @@ def judge_questions(
     answers: pd.DataFrame,
     design: Design,
     settings: VerdictSettings,
-    seed: int,
 ) -> dict[str, pd.DataFrame]:
-    """`question_verdicts`, and in `question_shares` the toplines that they rest on."""
+    """`question_verdicts`, `question_comparisons`, and the toplines in `question_shares`."""
     simulated = answers[answers["replicate"] == 0]
     groups = contexts[[*CELL, *design.subgroups]]
-    verdicts, shares = [], []
+    found: dict[str, list[pd.DataFrame]] = {"verdicts": [], "comparisons": [], "shares": []}
     ours, theirs = (table.groupby("question").indices for table in (human_answers, simulated))
     for name in design.unrated:
         people = _with_groups(human_answers.iloc[ours[name]], groups)
         given = simulated.iloc[theirs.get(name, [])]
         people, given = (_encoded(table, people, name, design) for table in (people, given))
         tolerance = design.questions[name].tolerance or KINDS[design.questions[name].kind].tolerance
-        judged = judge_closed(people, given, design, name, tolerance, settings, seed)
-        verdicts.append(judged.assign(question=name))
-        shares.append(_shares(people, given).assign(question=name))
-    return {"question_verdicts": _stacked(verdicts), "question_shares": _stacked(shares)}
+        judged = judge_closed(people, given, design, name, tolerance, settings)
+        for key, table in (judged | {"shares": _shares(people, given)}).items():
+            found[key].append(table.assign(question=name))
+    return {f"question_{key}": _stacked(tables) for key, tables in found.items()}
 
 
 def _with_groups(people: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:

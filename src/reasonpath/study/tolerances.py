@@ -11,6 +11,9 @@ class Tolerances(Strict):
     ratings: float = Field(default=0.08, gt=0)
     reasons: float = Field(default=0.35, gt=0)
     objections: float = Field(default=0.35, gt=0)
+    themes: float = Field(default=0.35, gt=0)
+    path: float = Field(default=0.5, gt=0)
+    order: float = Field(default=0.7, gt=0, lt=1)  # the least correlation with people's means
     winner: float | None = Field(default=None, gt=0)  # rating points lost; see `on_scale`
     people: float = Field(
         default=0.2, gt=0, lt=1

@@ -3,14 +3,17 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support.verdict import P, Z, design_with, diagnosed, faithful, judged, make_cells
+
+from reasonpath.audit.verdict.uses import USES
 
 SHARES = st.sampled_from([0, 0, 0.3, 0.95, 1])
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
+@settings(phases=[Phase.explicit, Phase.generate])  # shrinking one failure takes minutes
 @given(
     respondents=st.sampled_from([1, 2, 5, 12, 40]),
     simulated=st.sampled_from([1, 4, 40]),
@@ -45,5 +48,6 @@ def test_verdicts_follow_their_intervals(respondents, simulated, matched, top, s
         assert "nan" not in row.sentence
         assert pd.isna(row.more_respondents) or row.verdict == "undecided"
         if row.verdict == "pass":
+            at_least = USES[row.use].at_least
             assert row.respondents >= 20
-            assert row.low > row.tolerance if row.use == "people" else row.high < row.tolerance
+            assert row.low > row.tolerance if at_least else row.high < row.tolerance

@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def test_peoples_own_answers_pass_everything():
 def test_right_ratings_for_wrong_reasons_is_named():
     wrong = ANSWERS.rename(columns=dict(zip(Z, np.roll(Z, 1), strict=True)))
     overview = judged(CELLS, pd.concat([wrong, ANSWERS.assign(source="good")]))["overview"]
-    assert overview["right_ratings_wrong_reasons"].tolist() == [True, False, False, False, False]
+    assert overview["right_ratings_wrong_reasons"].tolist() == [True] + [False] * 6
     assert overview["headline"][0].startswith("Right ratings, wrong reasons.")
 
 
@@ -61,7 +62,9 @@ def test_outcome_near_reasons_do_not_count():
 def test_references_stand_without_any_simulator(tmp_path):
     tables = judged(CELLS, pd.DataFrame())
     found = tables["verdicts"].pivot(index="source", columns="use", values="verdict")
-    assert tables["overview"].query("reference")["source"].tolist() == list(REFERENCES)
+    rivals = ["category_norm", "descriptor_model"]
+    assert tables["overview"].query("reference")["source"].tolist() == [*REFERENCES, *rivals]
+    found = found.drop(rivals)
     assert found["reasons"].tolist() == ["pass", "fail", "fail"]
     assert found["ratings"].tolist() == ["pass", "not_assessed", "not_assessed"]
     assert found["people"].tolist() == ["fail"] * 3
@@ -90,10 +93,12 @@ def test_bad_names_are_refused():
 def test_a_missing_kind_of_answer_is_not_assessed():
     only_reasons = verdicts(CELLS, rated(ANSWERS, np.nan))
     only_ratings = verdicts(CELLS, ANSWERS.drop(columns=Z).assign(reason_status="absent"))
-    assert [use for use in USES if only_reasons[use] == "not_assessed"] == ["ratings", "winner"]
+    unassessed = [use for use in USES if only_reasons[use] == "not_assessed"]
+    assert unassessed == ["ratings", "winner", "order", "path"]
     assert [use for use in USES if only_ratings[use] == "pass"] == [
         "ratings",
         "winner",
+        "order",
         "subgroups",
     ]
     assert only_ratings["reasons"] == "not_assessed"
@@ -133,7 +138,7 @@ def test_too_few_objections_never_pass():
 def test_people_without_any_reason_give_no_pass():
     cells = CELLS.assign(**dict.fromkeys(Z, 0.0))
     found = verdicts(cells, as_answers(cells))
-    assert "pass" not in [found[use] for use in ("reasons", "objections", "people", "subgroups")]
+    assert "pass" not in [found[use] for use in ("reasons", "themes", "objections", "subgroups")]
     assert verdicts(cells, ANSWERS)["reasons"] == "fail"
 
 
@@ -161,7 +166,8 @@ def test_a_partial_source_is_held_against_the_same_cells():
     part = ANSWERS[(ANSWERS["respondent"] < "r000150") & (ANSWERS["concept"] != "C")]
     same = CELLS[(CELLS["respondent"] < "r000150") & (CELLS["concept"] != "C")]
     found = card(CELLS, part)
-    pd.testing.assert_frame_equal(found[NUMBERS], card(same, part)[NUMBERS])
+    paired = found.index != "path"  # which compares two sets of slopes, and so takes everyone
+    pd.testing.assert_frame_equal(found[NUMBERS][paired], card(same, part)[NUMBERS][paired])
     assert "2 of the 3 concepts" in found.loc["reasons", "sentence"]
     assert verdicts(CELLS, part[part["concept"] == "A"])["winner"] == "not_assessed"
 
@@ -185,9 +191,9 @@ def test_order_and_the_scale_of_weights_change_nothing():
 def test_repeating_a_panel_member_adds_no_certainty():
     once = faithful(40, samples=1, matched=False)
     repeated = pd.concat([once.assign(sample=sample) for sample in range(5)])
-    pd.testing.assert_frame_equal(
-        card(CELLS, repeated)[NUMBERS], card(CELLS, once)[NUMBERS], atol=1e-5
-    )
+    many, one = card(CELLS, repeated)[NUMBERS], card(CELLS, once)[NUMBERS]
+    pd.testing.assert_frame_equal(many.drop("path"), one.drop("path"), atol=1e-5)
+    assert many.loc["path", "high"] == pytest.approx(one.loc["path", "high"], rel=0.1)
 
 
 def test_winner_reports_the_rating_lost():
@@ -211,17 +217,21 @@ def test_a_lucky_pick_is_no_pass():
     assert verdicts(CELLS, rated(ANSWERS, 4))["winner"] == "undecided"
 
 
-def test_people_is_the_correlation_within_concept():
-    answers = pd.concat([faithful(300, samples=2), as_answers(CELLS, sample=2)])
+def test_people_is_the_correlation_within_concept_less_noise_and_length():
+    steady = pd.concat([make_cells(300, 7).head(450), CELLS.tail(450)])
+    draws = [as_answers(steady, sample=0), as_answers(steady, sample=1), faithful(300, samples=1)]
+    ours, *theirs = (np.hstack([x[Z] > 0, x[Z] < 0]).reshape(300, 3, 6) for x in (CELLS, *draws))
+    axis = ours.mean(axis=0) / np.linalg.norm(ours.mean(axis=0), axis=1, keepdims=True)
 
-    def centred(table):
-        shares = pd.concat([table[Z] > 0, table[Z] < 0], axis=1, keys=[1, -1])
-        shares = shares.groupby([table["respondent"], table["concept"]]).mean()
-        return (shares - shares.groupby("concept").transform("mean")).to_numpy().ravel()
+    def apart(values):
+        centred = values - values.mean(axis=0)
+        return (centred - (centred * axis).sum(axis=2, keepdims=True) * axis).ravel()
 
-    answers = answers.reset_index(drop=True)
-    plain = np.corrcoef(centred(CELLS), centred(answers))[0, 1]
-    assert card(CELLS, answers).loc["people", "estimate"] == pytest.approx(plain)
+    own, samples = apart(ours), [apart(x) for x in theirs]
+    shared = np.mean([a @ b for a, b in combinations(samples, 2)])
+    plain = own @ np.mean(samples, axis=0) / np.sqrt(own @ own * shared)
+    found = card(CELLS, rated(pd.concat(draws, ignore_index=True), np.nan))
+    assert found.loc["people", "estimate"] == pytest.approx(plain, rel=0.005)
 
 
 def test_the_study_sets_the_tolerances():
@@ -238,7 +248,7 @@ def test_more_respondents_is_the_number_that_decides():
             table.assign(respondent=table["respondent"] + f"-{k}") for k in range(count)
         )
 
-    cells, answers = make_cells(40), faithful(40)
+    cells, answers = make_cells(40), faithful(40, samples=4)
     answers.loc[answers["sample"] == 0, Z] = 0.0
     design = design_with(
         tolerances={"reasons": card(cells, answers).loc["reasons", "estimate"] + 0.06}

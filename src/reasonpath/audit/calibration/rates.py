@@ -134,7 +134,7 @@ def _paper_verdicts(paper: PaperTest | None, study: Study, script: Script) -> di
 def _rates(studies: pd.DataFrame) -> pd.DataFrame:
     grouped = studies.groupby(_KEYS, sort=False)
     rates = grouped.mean().assign(studies=grouped.size()).reset_index()
-    place = rates["use"].map(USES.index)
+    place = rates["use"].map(list(USES).index)
     return rates.iloc[np.lexsort((rates["respondents"], place, rates["form"]))].reset_index(
         drop=True
     )

@@ -9,14 +9,15 @@ the estimate shrinks whenever the estimate is lucky, and so passes too often.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
 
-from reasonpath.audit.verdict.sides import ALPHA, Interval, Pair, Side, critical
+from reasonpath.audit.verdict.sides import ALPHA, Interval, Pair, Score, Side, critical
 
 _WIDTH = 128  # concepts x values held densely at once, which keeps memory linear in cells
 _FAR = 100.0
@@ -26,14 +27,19 @@ _TINY = 1e-12
 Dense = tuple[np.ndarray, np.ndarray]
 
 
+class Estimate(NamedTuple):
+    values: np.ndarray
+    errors: np.ndarray  # respondents x values: what each respondent adds to their error
+
+
 @dataclass(frozen=True)
 class Distance:
-    """sqrt(squared / scale). Each triple holds the (gap, cross, scale) terms of a variance."""
+    """sqrt(squared / scale). A triple holds the (gap, cross, scale) terms of a variance."""
 
     squared: float
     scale: float
     noise: float  # what sampling alone adds to the plain squared distance
-    linear: tuple[float, float, float]
+    influence: np.ndarray  # what each respondent adds to the error of `squared`, and of `scale`
     quadratic: tuple[float, float, float]
     respondents: float
 
@@ -49,6 +55,26 @@ class Distance:
         low = self._root([0, middle], above, growth)
         high = self._root([middle + 1e-9, 2 * middle + 0.5, _FAR], below, growth)
         return Interval(self.estimate, min(low, middle), high if middle < _FAR else math.inf)
+
+    def within(self, limit: float, growth: float) -> bool:
+        """Whether the whole interval is under `limit`, without finding its ends."""
+        below = -critical(self.respondents * growth)
+        return self.estimate < limit and self._excess(limit, below, growth) < 0
+
+    def beyond(self, limit: float, growth: float, comparisons: int = 1) -> bool:
+        above = critical(self.respondents * growth, ALPHA / comparisons)
+        return self.estimate > limit and self._excess(limit, above, growth) > 0
+
+    def scores(self) -> dict[object, Score]:
+        if self.scale <= _TINY:
+            return {}
+        ratio = self.squared / self.scale
+        return {"": Score(ratio, (self.influence[0] - ratio * self.influence[1]) / self.scale)}
+
+    def against(self, scale: float) -> "Distance":
+        """The same gap on a fixed scale."""
+        influence, quadratic = self.influence * [[1], [0]], (self.quadratic[0], 0.0, 0.0)
+        return replace(self, scale=scale, influence=influence, quadratic=quadratic)
 
     def _root(self, steps: list[float], deviate: float, growth: float) -> float:
         """Where the excess first falls to zero; infinite if it has not by the last step."""
@@ -84,6 +110,11 @@ class Distance:
         return max(blurred, _variance(self._sharpened, stretch, ratio))
 
     @cached_property
+    def linear(self) -> tuple[float, float, float]:
+        (gap, cross), (_, scale) = (self.influence @ self.influence.T).tolist()
+        return gap, cross, scale
+
+    @cached_property
     def _plain(self) -> float:
         return max(self.squared + self.noise, _TINY)
 
@@ -94,21 +125,28 @@ class Distance:
 
 def distance(pair: Pair, relative: bool) -> Distance:
     """Relative to people's own shares (silence scores 1), or else the root mean square."""
-    units = max(pair.people.unit.max(), pair.simulated.unit.max()) + 1
-    influence = np.zeros((2, units))
+    influence = np.zeros((2, pair.units))
     totals = np.zeros(6)
     for present, people, simulated in _blocks(pair):
         block_totals, block_influence = _block_terms(people, simulated)
         totals += block_totals
         influence[:, present] += block_influence
     squared, scale, plain, gap, cross, own = totals.tolist()
-    (first, mixed), (_, second) = (influence @ influence.T).tolist()
-    if not relative:
-        scale = float(len(pair.concepts) * pair.people.values.shape[1])
-        mixed = second = cross = own = 0.0
-    noise = plain - squared
+    found = Distance(squared, scale, plain - squared, influence, (gap, cross, own), pair.effective)
+    return found if relative else found.against(len(pair.concepts) * pair.people.values.shape[1])
+
+
+def between(ours: Estimate, theirs: Estimate, respondents: float) -> Distance:
+    """The distance between any two estimates, relative to people's."""
+    difference, gap, own = ours.values - theirs.values, ours.errors - theirs.errors, ours.errors
+    noise = float(np.square(gap).sum())
     return Distance(
-        squared, scale, noise, (first, mixed, second), (gap, cross, own), pair.effective
+        float(difference @ difference) - noise,
+        float(ours.values @ ours.values - np.square(own).sum()),
+        noise,
+        2 * np.stack([gap @ difference, own @ ours.values]),
+        (pair_moment(gap, gap), pair_moment(gap, own), pair_moment(own, own)),
+        respondents,
     )
 
 
@@ -150,7 +188,7 @@ def _block_terms(people: Dense, simulated: Dense) -> tuple[list[float], np.ndarr
     own = _residuals(people, ours)
     gap = own - _residuals(simulated, theirs)
     difference = (ours - theirs).ravel()
-    second_order = [_pair_moment(gap, gap), _pair_moment(gap, own), _pair_moment(own, own)]
+    second_order = [pair_moment(gap, gap), pair_moment(gap, own), pair_moment(own, own)]
     influence = 2 * np.stack([gap @ difference, own @ ours.ravel()])
     return [squared, scale, difference @ difference, *second_order], influence
 
@@ -170,7 +208,7 @@ def _residuals(side: Dense, mean: np.ndarray) -> np.ndarray:
     return (pull[..., None] * (values - mean)).reshape(len(weights), -1)
 
 
-def _pair_moment(left: np.ndarray, right: np.ndarray) -> float:
+def pair_moment(left: np.ndarray, right: np.ndarray) -> float:
     """The sum over i != j of (left_i . left_j)(right_i . right_j), without forming the pairs."""
     same = np.einsum("ik,ik->i", left, left) @ np.einsum("ik,ik->i", right, right)
     return float(np.square(left.T @ right).sum() - same)

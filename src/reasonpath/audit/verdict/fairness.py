@@ -7,11 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reasonpath.audit.verdict.finding import Trial, VerdictSettings
 from reasonpath.audit.verdict.frames import People, Source
+from reasonpath.audit.verdict.group_gaps import MIN_GROUP, group_gaps
 from reasonpath.audit.verdict.sides import Group, Pair, Side
-from reasonpath.audit.verdict.uses import MIN_GROUP, VerdictSettings, group_gaps
 
-_GAPS = [f"{kind}_gap{limit}" for kind in ("reason", "rating") for limit in ("", "_low", "_high")]
+_LIMITS = {
+    f"{kind}s": [f"{kind}_gap{limit}" for limit in ("", "_low", "_high")]
+    for kind in ("reason", "rating", "objection")
+}
+_GAPS = [name for names in _LIMITS.values() for name in names]
 _RATES = ["true_positive_rate", "false_positive_rate", "precision", "false_omission_rate"]
 _CRITERIA = {
     "independence_gap": ["simulator_top_two"],
@@ -36,9 +41,9 @@ def subgroup_rows(
     if pair is None or not pair.groups:
         return []
     found: dict[Group, dict[str, float]] = defaultdict(dict)
-    gaps = group_gaps(evidence, people.design.tolerances, settings)
+    gaps = group_gaps(Trial(evidence, people.design.tolerances, settings))
     for each in gaps:
-        names = _GAPS[:3] if each.use == "reasons" else _GAPS[3:]
+        names = _LIMITS[each.use]
         found[each.group] |= zip(names, each.gap.interval(comparisons=len(gaps)), strict=True)
     cut = people.design.top_two - people.design.scale[0] - 1
     rows = []

@@ -1,27 +1,22 @@
 """From the audit's tables to the arrays of the verdict."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from reasonpath.audit.verdict.evidence import Evidence, Setting
 from reasonpath.audit.verdict.groups import Subgroups, subgroups_of
-from reasonpath.audit.verdict.sides import Pair, Side, cumulative, mentions
-from reasonpath.audit.verdict.uses import Evidence
+from reasonpath.audit.verdict.individuals import ceiling
+from reasonpath.audit.verdict.links import linked, objection_costs
+from reasonpath.audit.verdict.names import Names, listed, names_of, short
+from reasonpath.audit.verdict.pairing import Answers, Placed
+from reasonpath.audit.verdict.sides import Side, cumulative, mentions
 from reasonpath.columns import ABSENT, BLANK, CELL, OK, with_role
 from reasonpath.reasons.codebook import Codebook
-from reasonpath.stats.bootstrap import cluster_sums
 from reasonpath.study.design import Design
-
-
-@dataclass(frozen=True)
-class Answers:
-    """One kind of answer, row by row: its values, and which rows are usable or failed."""
-
-    values: np.ndarray
-    usable: np.ndarray
-    failed: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -45,8 +40,37 @@ class People:
 
     def rows_of(self, table: pd.DataFrame) -> np.ndarray:
         """Where each row's cell is in `cells`, or -1."""
-        ours, theirs = (pd.MultiIndex.from_frame(x[CELL].astype(str)) for x in (self.cells, table))
-        return ours.get_indexer(theirs)
+        unit = self._respondents.get_indexer(table["respondent"].astype(str))
+        concept = self.concepts.get_indexer(table["concept"].astype(str))
+        keys = np.where((unit >= 0) & (concept >= 0), unit * len(self.concepts) + concept, -1)
+        ours = self.everyone.unit * len(self.concepts) + self.everyone.concept
+        return pd.Index(ours).get_indexer(keys)
+
+    @cached_property
+    def _respondents(self) -> pd.Index:
+        return pd.Index(self.cells["respondent"].unique()).astype(str)
+
+    @cached_property
+    def links(self) -> Side:
+        both = self.ratings.usable & self.reasons.usable
+        return linked(
+            self.everyone.take(both), self.ratings.values[both], self.reasons.values[both]
+        )
+
+    @cached_property
+    def names(self) -> Names:
+        return names_of(self.design, self.concepts, self.core)
+
+    @cached_property
+    def setting(self) -> Setting:
+        sides = {kind: self.side(kind) for kind in ("ratings", "reasons")}
+        span = self.design.scale[1] - self.design.scale[0]
+        return Setting(
+            self.names,
+            objection_costs(self.links, span) if len(self.links) else None,
+            {kind: ceiling(side, kind) for kind, side in sides.items() if len(side)},
+            getattr(self.design, "sides_joined", False),
+        )
 
 
 @dataclass(frozen=True)
@@ -54,6 +78,7 @@ class Source:
     name: str
     evidence: Evidence
     answers: pd.DataFrame | None = None  # None for a reference row
+    only: Mapping[str, Evidence] = field(default_factory=dict)  # a rival's uses, and their evidence
 
 
 def read_people(cells: pd.DataFrame, design: Design, codebook: Codebook) -> People:
@@ -90,24 +115,71 @@ def people_of(
 
 
 def read_sources(people: People, answers: pd.DataFrame) -> Iterator[Source]:
-    for name, table in usable_rows(people, answers):
-        ratings = pair_of(people, "ratings", table, simulated_ratings(table, people.design))
-        reasons = pair_of(people, "reasons", table, simulated_reasons(table, people.core))
-        yield Source(name, Evidence(ratings, reasons if people.core else None), table)
+    for name, table, placed in placed_sources(people, answers):
+        rated, coded = (
+            simulated_ratings(table, people.design),
+            simulated_reasons(table, people.core),
+        )
+        gives_reasons = bool(people.core) and gives(coded, table)
+        ratings = placed.pair("ratings", people.ratings, rated) if gives(rated, table) else None
+        reasons = placed.pair("reasons", people.reasons, coded) if gives_reasons else None
+        links = ratings and reasons and placed.links(people.links, rated, coded)
+        unplaced = unplaced_members(people, table, placed)
+        yield Source(
+            name, Evidence(ratings, reasons, links, people.setting, unplaced=unplaced), table
+        )
 
 
-def usable_rows(people: People, answers: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+def placed_sources(
+    people: People, answers: pd.DataFrame
+) -> Iterator[tuple[str, pd.DataFrame, Placed]]:
     """Each source's rows that can stand beside people's: no extra twin, and no new concept."""
     if answers.empty:
         return
-    seen = people.concepts[np.unique(people.everyone.concept)]
     for name, table in answers.groupby("source", sort=False):
-        kept = table["concept"].astype(str).isin(seen) & (_weights(table) > 0)
-        yield str(name), table[kept & ~table["extra"] if "extra" in table else kept]
+        drawn = "drawn" in table and bool(table["drawn"].all())
+        if "matched" in table and not table["matched"].all():
+            seen = table["concept"].astype(str).isin(people.concepts[people.everyone.concepts])
+            table = table[seen & (_weights(table) > 0)]
+            yield str(name), table, replace(_members(people, table), drawn=drawn)
+        else:
+            cell = people.rows_of(table)
+            table, cell = table[cell >= 0], cell[cell >= 0]
+            rows, groups = people.everyone.take(cell), people.subgroups.groups
+            yield str(name), table, Placed(people.everyone, rows, cell, groups, drawn)
 
 
-def _weights(table: pd.DataFrame) -> np.ndarray:
-    return _numbers(table, ["weight"])[:, 0] if "weight" in table else np.ones(len(table))
+def _members(people: People, table: pd.DataFrame) -> Placed:
+    """An unmatched panel has its own numbers and weights, and the groups it has columns for."""
+    subgroups, ones = people.subgroups.present_in(table), np.ones(len(table))
+    unit = pd.factorize(table["respondent"], sort=True)[0] + people.everyone.unit.max(initial=0) + 1
+    concept = people.concepts.get_indexer(table["concept"].astype(str))
+    rows = Side(unit, concept, _weights(table), ones[:, None], subgroups.members(table), ones)
+    shared = np.array([group in subgroups.groups for group in people.subgroups.groups], dtype=bool)
+    ours = replace(people.everyone, member=people.everyone.member[:, shared])
+    return Placed(ours, rows, None, subgroups.groups)
+
+
+def unplaced_members(people: People, table: pd.DataFrame, placed: Placed) -> tuple[str, ...]:
+    """The subgroup columns that an unmatched panel lacks, or labels in other words."""
+    if placed.cell is not None:
+        return ()
+    said, filled = [], dict(zip(placed.groups, placed.rows.member.any(axis=0), strict=True))
+    for column, grouping in people.subgroups.groupings.items():
+        name, groups = people.names.columns[column], [x for x in filled if x.column == column]
+        if not groups:
+            said.append(f"the panel does not give {name}")
+            continue
+        known = {x.casefold() for x in grouping.shares(people.cells, people.everyone.weight)}
+        strange = [
+            x for x in grouping.shares(table, placed.rows.weight) if x.casefold() not in known
+        ]
+        if strange and (empty := [group.label for group in groups if not filled[group]]):
+            theirs, ours = (
+                listed([f'"{short(x)}"' for x in sorted(each)]) for each in (strange, empty)
+            )
+            said.append(f"for {name} the panel has {theirs} where the study has {ours}")
+    return tuple(said)
 
 
 def promoted_mentions(people: People, promoted: pd.DataFrame) -> np.ndarray | None:
@@ -122,18 +194,31 @@ def promoted_mentions(people: People, promoted: pd.DataFrame) -> np.ndarray | No
 def simulated_ratings(table: pd.DataFrame, design: Design) -> Answers:
     values = _numbers(table, with_role("P", design.points)).cumsum(axis=1)[:, :-1]
     plain = cumulative(_numbers(table, ["rating"])[:, 0], design.points)
-    values = np.where(np.isnan(values).any(axis=1, keepdims=True), plain, values)
-    usable = answered(table) & ~np.isnan(values).any(axis=1)
-    return Answers(values, usable, ~usable if usable.any() else ~answered(table))
+    return closed_answers(
+        table, np.where(np.isnan(values).any(axis=1, keepdims=True), plain, values)
+    )
+
+
+def closed_answers(table: pd.DataFrame, values: np.ndarray) -> Answers:
+    usable = _replied(table) & ~np.isnan(values).any(axis=1)
+    return Answers(values, usable, ~usable if usable.any() else ~_replied(table))
 
 
 def simulated_reasons(table: pd.DataFrame, core: list[str]) -> Answers:
     status = table["reason_status"] if "reason_status" in table else pd.Series(ABSENT, table.index)
-    coded, replied = _coded(table, core, status), answered(table)
+    coded, replied = _coded(table, core, status), _replied(table)
     return Answers(coded.values, coded.usable & replied, coded.failed | ~replied)
 
 
-def answered(table: pd.DataFrame) -> np.ndarray:
+def gives(answers: Answers, table: pd.DataFrame) -> bool:
+    """Whether the source gives such answers at all, even if every one of them failed."""
+    replied = _replied(table)
+    return bool(
+        answers.usable.any() or answers.failed[replied].any() or (len(table) and not replied.any())
+    )
+
+
+def _replied(table: pd.DataFrame) -> np.ndarray:
     return table["status"].isin([OK, BLANK]).to_numpy()
 
 
@@ -144,66 +229,9 @@ def _coded(table: pd.DataFrame, core: list[str], status: pd.Series) -> Answers:
     return Answers(mentions(signs), usable, ~usable & ~silent)
 
 
+def _weights(table: pd.DataFrame) -> np.ndarray:
+    return _numbers(table, ["weight"])[:, 0] if "weight" in table else np.ones(len(table))
+
+
 def _numbers(table: pd.DataFrame, columns: list[str]) -> np.ndarray:
     return table.reindex(columns=columns).to_numpy(dtype=float, na_value=np.nan)
-
-
-def pair_of(people: People, kind: str, table: pd.DataFrame, answers: Answers) -> Pair | None:
-    """A twin carries its person's weight. A member of an unmatched panel carries its own."""
-    if not answers.usable.any() and not _only_failures(answers, table):
-        return None
-    human: Answers = getattr(people, kind)
-    concept = people.concepts.get_indexer(table["concept"].astype(str))
-    failed = max(_failed_share(answers, concept), _failed_share(human, people.everyone.concept))
-    if "matched" in table and not table["matched"].all():
-        return replace(_unmatched(people, kind, table, answers, concept), failed=failed)
-    rows = people.rows_of(table)
-    keep = answers.usable & (rows >= 0) & human.usable[rows]
-    ours = people.side(kind, np.unique(rows[keep]))
-    theirs = averaged(ours, answers.values[keep], rows[keep])
-    return Pair(ours, theirs, True, failed, people.subgroups.groups)
-
-
-def _only_failures(answers: Answers, table: pd.DataFrame) -> bool:
-    """Nothing is usable because of failures, not because the source gives no such answers."""
-    replied = answered(table)
-    return bool(answers.failed[replied].any() or (len(table) and not replied.any()))
-
-
-def _failed_share(answers: Answers, concept: np.ndarray) -> float:
-    """The worst concept's, so that failures cannot hide by falling on one of them."""
-    tried = np.bincount(concept, answers.usable | answers.failed)
-    failed = np.bincount(concept, answers.failed)
-    overall = failed.sum() / max(tried.sum(), 1)
-    judged = tried >= 20  # in fewer, a stray failure would look like many
-    return float(np.max(failed[judged] / tried[judged], initial=overall))
-
-
-def _unmatched(
-    people: People, kind: str, table: pd.DataFrame, answers: Answers, concept: np.ndarray
-) -> Pair:
-    subgroups = people.subgroups.present_in(table)
-    table, concept = table[answers.usable], concept[answers.usable]
-    unit = pd.factorize(table["respondent"], sort=True)[0] + len(people.cells)
-    cell = unit * len(people.concepts) + concept
-    first = np.unique(cell, return_index=True)[1]
-    ones = np.ones(len(first))
-    member = subgroups.members(table.iloc[first])
-    shell = Side(unit[first], concept[first], _weights(table)[first], ones[:, None], member, ones)
-    ours = people.side(kind)
-    shared = [group in subgroups.groups for group in people.subgroups.groups]
-    ours = replace(ours, member=ours.member[:, np.array(shared, dtype=bool)])
-    theirs = averaged(shell, answers.values[answers.usable], cell)
-    return Pair(ours, theirs, False, groups=subgroups.groups)
-
-
-def averaged(cells: Side, values: np.ndarray, cell: np.ndarray) -> Side:
-    """`cells` with the mean of each one's samples. They must be in the order of `cell`'s values."""
-    if not len(cell):
-        return replace(cells, values=values)
-    samples = np.unique(cell, return_counts=True)[1][:, None]
-    mean = cluster_sums(values, cell) / samples
-    spread = np.maximum(cluster_sums(values**2, cell) / samples - mean**2, 0)
-    return replace(
-        cells, values=mean, samples=samples[:, 0], noise=spread / np.maximum(samples - 1, 1)
-    )

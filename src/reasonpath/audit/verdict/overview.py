@@ -5,14 +5,24 @@ import math
 import numpy as np
 import pandas as pd
 
-from reasonpath.audit.verdict.distance import distance
+from reasonpath.audit.verdict.contrast import contrast
 from reasonpath.audit.verdict.frames import People, Source, simulated_reasons
+from reasonpath.audit.verdict.links import Link
+from reasonpath.audit.verdict.mentions import mix_gap, reason_gap, volume
 from reasonpath.audit.verdict.sides import Pair, Side
 from reasonpath.audit.verdict.skill import brier_skill
 from reasonpath.stats.seeds import rng_for
 
 FIGURES = [
     "reason_gap",
+    "volume",
+    "mix_gap",
+    "contrast_gap",
+    "rating_contrast_gap",
+    "link",
+    "people_link",
+    "reason_ceiling",
+    "rating_ceiling",
     "ks_similarity",
     "ks_split_half",
     "brier_skill",
@@ -44,6 +54,12 @@ def figures(
         found["ks_similarity"] = _ks_similarity(pair.people.means(), pair.simulated.means())
         found["ks_split_half"] = _split_half(pair.people, rng_for(seed, "split half"))
         found["samples"] = float(pair.simulated.samples.mean())
+        found["rating_contrast_gap"] = contrast(pair).gap
+    if pair := comparable(source.evidence.links):
+        found["link"] = Link(pair.simulated, pair.units).overall
+        found["people_link"] = Link(pair.people, pair.units).overall
+    for kind, highest in people.setting.ceilings.items():
+        found[f"{kind.removesuffix('s')}_ceiling"] = highest
     if pair := comparable(source.evidence.reasons):
         found |= _reason_figures(pair, promoted)
         if pair.matched:
@@ -58,7 +74,10 @@ def comparable(pair: Pair | None) -> Pair | None:
 
 def _reason_figures(pair: Pair, promoted: np.ndarray | None) -> dict[str, float]:
     return {
-        "reason_gap": distance(pair, relative=True).estimate,
+        "reason_gap": reason_gap(pair).estimate,
+        "volume": volume(pair),
+        "mix_gap": mix_gap(pair).estimate,
+        "contrast_gap": contrast(pair).gap,
         "echo": _echo(pair, promoted),
         "reasons_per_answer": _per_answer(pair.simulated),
         "people_reasons_per_answer": _per_answer(pair.people),

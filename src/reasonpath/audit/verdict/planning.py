@@ -1,22 +1,30 @@
 """What it would take to decide an undecided use, if its estimate holds."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from reasonpath.audit.verdict.distance import Distance
-from reasonpath.audit.verdict.uses import UNDECIDED, Finding
+from reasonpath.audit.verdict.finding import UNDECIDED, Finding, Measured
 
 MAX_GROWTH = 100.0
 _MAX_SAMPLES = 50
 
 
-def growth_needed(finding: Finding) -> float:
-    """The multiple of today's respondents that decides it; infinite if none in reach does."""
-    if finding.measure is None:
-        return max(guard.growth for guard in finding.guards)
+def more_needed(finding: Finding) -> tuple[float, float]:
+    """More respondents, and more samples that would do as well. NaN where none in reach would."""
+    if not isinstance(finding, Measured) or finding.verdict() != UNDECIDED:
+        return math.nan, math.nan
+    if finding.excuse or any(guard.fault for guard in finding.guards):
+        return math.nan, math.nan
     if finding.verdict(MAX_GROWTH) == UNDECIDED:
-        return math.inf
+        return math.nan, math.nan
+    growth = _growth_needed(finding)
+    return math.ceil(finding.pair.people.respondents * (growth - 1)), _more_samples(finding, growth)
+
+
+def _growth_needed(finding: Measured[Any]) -> float:
     low, high = 1.0, MAX_GROWTH
     while high / low > 1.005:
         middle = math.sqrt(low * high)
@@ -24,23 +32,14 @@ def growth_needed(finding: Finding) -> float:
     return high
 
 
-def more_respondents(finding: Finding, growth: float) -> float:
-    if finding.pair is None or not math.isfinite(growth):
+def _more_samples(finding: Measured[Any], growth: float) -> float:
+    """Extra samples a cell shrink only the simulator's own noise."""
+    side, measure = finding.pair.simulated, finding.measure
+    if not isinstance(measure, Distance) or finding.guards or side.noise is None:
         return math.nan
-    return math.ceil(finding.pair.people.respondents * (growth - 1))
-
-
-def more_samples(finding: Finding, growth: float) -> float:
-    """Extra samples a cell that would do as well. They shrink only the simulator's own noise."""
-    pair, measure = finding.pair, finding.measure
-    if pair is None or not isinstance(measure, Distance) or finding.guards or measure.noise <= 0:
-        return math.nan
-    side = pair.simulated
-    if side.noise is None:
-        return math.nan
-    removable = float(side.portions**2 @ side.noise.sum(axis=1)) / measure.noise
+    removable = float(side.portions**2 @ side.noise.sum(axis=1)) / max(measure.noise, 1e-300)
     left = removable - (1 - 1 / growth)
     if left <= 0:
         return math.nan
     extra = math.ceil(np.mean(side.samples) * (removable / left - 1))
-    return extra if extra <= _MAX_SAMPLES else math.nan
+    return extra if 0 < extra <= _MAX_SAMPLES else math.nan

@@ -18,14 +18,17 @@ _COLUMNS = {
 def flip_rates(verdicts: pd.DataFrame) -> pd.DataFrame:
     """One row a source, use and factor. A flip is any change; a reversal swaps pass and fail.
 
-    A rerun that did not assess a use says nothing about it, and is left out.
+    A rerun that did not assess a use says nothing about it, and is left out. One that has its own
+    `baseline` is held against that.
     """
     if verdicts.empty:
         return typed_table([], _COLUMNS)
     assessed = verdicts[verdicts["verdict"] != NOT_ASSESSED]
     first = assessed["factor"] == BASELINE
-    baseline = assessed.loc[first, [*_KEYS, "verdict"]].rename(columns={"verdict": BASELINE})
-    reruns = assessed[~first].merge(baseline.drop_duplicates(_KEYS), on=_KEYS)
+    main = assessed.loc[first, [*_KEYS, "verdict"]].rename(columns={"verdict": "main"})
+    reruns = assessed[~first].merge(main.drop_duplicates(_KEYS), on=_KEYS)
+    reruns[BASELINE] = reruns.get(BASELINE, reruns["main"]).fillna(reruns["main"])
+    reruns = reruns[reruns[BASELINE] != NOT_ASSESSED]
     keys = [*_KEYS, "factor", BASELINE]
     rows = [
         dict(zip(keys, key, strict=True)) | _changes(table)

@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 ALPHA = 0.05  # the risk of a wrong pass, and of a wrong fail: intervals are 90%
 MIN_CELLS = 4  # fewer answers to a concept say nothing of their own spread
+TINY = 1e-12
 
 
 class Interval(NamedTuple):
@@ -17,9 +18,21 @@ class Interval(NamedTuple):
     high: float
 
 
+class Score(NamedTuple):
+    """An estimate as a loss, so that two sources can be compared on the same people."""
+
+    loss: float
+    influence: np.ndarray  # what each respondent adds to its error
+    doubt: tuple[float, float] = (0.0, 0.0)  # how much lower and higher it may be, besides
+
+
 class Measure(Protocol):
     def interval(self, growth: float = 1.0) -> Interval:
         """The interval now, or as it would be with `growth` times the respondents."""
+        ...
+
+    def scores(self) -> dict[object, Score]:
+        """One for each of its parts. The worst of them stands for the whole."""
         ...
 
 
@@ -40,6 +53,7 @@ class Side:
     member: np.ndarray  # cells x groups
     samples: np.ndarray
     noise: np.ndarray | None = None  # the variance of `values` that more samples would remove
+    noise_along: np.ndarray | None = None  # the same along `axis_of` the people
 
     def __len__(self) -> int:
         return len(self.unit)
@@ -53,12 +67,13 @@ class Side:
             self.member[rows],
             self.samples[rows],
             None if self.noise is None else self.noise[rows],
+            None if self.noise_along is None else self.noise_along[rows],
         )
 
     def objections(self) -> "Side":
         half = self.values.shape[1] // 2
         noise = None if self.noise is None else self.noise[:, half:]
-        return replace(self, values=self.values[:, half:], noise=noise)
+        return replace(self, values=self.values[:, half:], noise=noise, noise_along=None)
 
     @property
     def respondents(self) -> int:
@@ -71,20 +86,35 @@ class Side:
         weights = np.bincount(self.unit, self.weight)[cells > 0] / cells[cells > 0]
         return round(float(weights.sum() ** 2 / (weights @ weights)), 6) if len(self) else 0.0
 
-    @property
+    @cached_property
     def portions(self) -> np.ndarray:
         """Each cell's weight as a share of its concept's."""
         return self.weight / np.bincount(self.concept, self.weight)[self.concept]
 
+    @cached_property
+    def concepts(self) -> np.ndarray:
+        return np.flatnonzero(np.bincount(self.concept))
+
+    @cached_property
+    def place(self) -> np.ndarray:
+        """Where each cell's concept is among `concepts`."""
+        return np.searchsorted(self.concepts, self.concept)
+
     def means(self) -> np.ndarray:
         """Weighted means, one row for each concept present, in order."""
-        portions = self.portions
-        sums = [np.bincount(self.concept, portions * column) for column in self.values.T]
-        return np.stack(sums, axis=1)[np.bincount(self.concept) > 0]
+        return self._means
+
+    @cached_property
+    def _means(self) -> np.ndarray:
+        return sums_by(self.place, self.portions[:, None] * self.values)
 
     def centred(self) -> np.ndarray:
-        place = np.cumsum(np.bincount(self.concept) > 0) - 1
-        return self.values - self.means()[place[self.concept]]
+        return self.values - self.means()[self.place]
+
+    def residuals(self) -> np.ndarray:
+        """What each cell adds to the error of its concept's means, enlarged by its pull on them."""
+        pull = self.portions / np.sqrt(np.maximum(1 - self.portions, TINY))
+        return pull[:, None] * self.centred()
 
 
 @dataclass(frozen=True)
@@ -94,19 +124,31 @@ class Pair:
     people: Side
     simulated: Side
     matched: bool
-    failed: float = 0.0  # the share of replies or codings that could not be used
+    failed: float = 0.0  # the share of answers that are unusable or left out
     groups: tuple[Group, ...] = ()
+    everyone: Side | None = None  # all the people, where `people` holds only some
+    omitted: float = 0.0  # the share of people's answers for which it owes a row and has none
+    skipped: tuple[int, ...] = ()  # concepts that it owes and all but leaves out
 
     def keep(self, people: np.ndarray, simulated: np.ndarray) -> "Pair":
         return replace(
             self, people=self.people.take(people), simulated=self.simulated.take(simulated)
         )
 
-    def within(self, group: int) -> "Pair":
-        return self.keep(self.people.member[:, group], self.simulated.member[:, group])
+    def within(self, group: int, inside: bool = True) -> "Pair":
+        rows = (side.member[:, group] == inside for side in (self.people, self.simulated))
+        return replace(self.keep(*rows), everyone=None)
+
+    def on(self, concepts: np.ndarray) -> "Pair":
+        return self.keep(*(np.isin(x.concept, concepts) for x in (self.people, self.simulated)))
 
     def objections(self) -> "Pair":
-        return replace(self, people=self.people.objections(), simulated=self.simulated.objections())
+        return replace(
+            self,
+            people=self.people.objections(),
+            simulated=self.simulated.objections(),
+            everyone=None if self.everyone is None else self.everyone.objections(),
+        )
 
     def comparable(self) -> "Pair":
         """Only the concepts that both sides answered often enough."""
@@ -114,11 +156,20 @@ class Pair:
         size = max(ours.max(initial=0), theirs.max(initial=0)) + 1
         counts = np.minimum(np.bincount(ours, minlength=size), np.bincount(theirs, minlength=size))
         enough = counts >= MIN_CELLS
-        return self if enough.all() else self.keep(enough[ours], enough[theirs])
+        whole = enough[ours].all() and enough[theirs].all()
+        return self if whole else self.keep(enough[ours], enough[theirs])
+
+    @property
+    def all_people(self) -> Side:
+        return self.people if self.everyone is None else self.everyone
 
     @property
     def concepts(self) -> np.ndarray:
-        return np.flatnonzero(np.bincount(self.people.concept))
+        return self.people.concepts
+
+    @property
+    def units(self) -> int:
+        return int(max(self.all_people.unit.max(), self.simulated.unit.max())) + 1
 
     @property
     def effective(self) -> float:
@@ -126,6 +177,38 @@ class Pair:
         if self.matched:
             return self.people.effective
         return min(self.people.effective, self.simulated.effective)
+
+
+def sums_by(index: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
+    """The rows of `values` summed by `index`, in at least `size` rows."""
+    width, size = values.shape[1], max(size, index.max(initial=-1) + 1)
+    flat = (index[:, None] * width + np.arange(width)).ravel()
+    return np.bincount(flat, values.ravel(), size * width).reshape(size, width)
+
+
+def averaged(cells: Side, values: np.ndarray, cell: np.ndarray, axis: np.ndarray | None) -> Side:
+    """`cells` with the mean of each one's samples. They must be in the order of `cell`'s values.
+
+    `axis` is the direction, for each cell, along which `noise_along` is wanted.
+    """
+    if not len(cell):
+        return replace(cells, values=values)
+    _, cell, samples = np.unique(cell, return_inverse=True, return_counts=True)
+    mean = sums_by(cell, values) / samples[:, None]
+    apart, spare = values - mean[cell], samples * np.maximum(samples - 1, 1)
+    along = None
+    if axis is not None:
+        along = np.bincount(cell, np.einsum("ik,ik->i", apart, axis[cell]) ** 2) / spare
+    noise = sums_by(cell, apart**2) / spare[:, None]
+    return replace(cells, values=mean, samples=samples, noise=noise, noise_along=along)
+
+
+def axis_of(people: Side, kind: str) -> np.ndarray:
+    """For each cell, the way that its values move with a lower rating or with a longer answer."""
+    if kind == "ratings":
+        return np.ones_like(people.values)
+    shares = people.means()
+    return (shares / np.maximum(np.linalg.norm(shares, axis=1, keepdims=True), TINY))[people.place]
 
 
 def critical(respondents: float, alpha: float = ALPHA) -> float:

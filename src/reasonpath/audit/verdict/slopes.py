@@ -4,14 +4,10 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from reasonpath.audit.verdict.frames import (
-    Answers,
     People,
     Source,
-    simulated_ratings,
-    simulated_reasons,
 )
 from reasonpath.audit.verdict.sides import Side, critical
 from reasonpath.stats.bootstrap import cluster_sums
@@ -30,45 +26,20 @@ def slope_rows(source: Source, people: People) -> list[dict[str, Any]]:
 
     The slopes are associations. The interval treats the two sides as independent samples.
     """
-    table = source.answers
-    if table is None or not people.core:
+    pair = source.evidence.links
+    if pair is None or not len(pair.people) or not len(pair.simulated):
         return []
-    ours = _joined(people.everyone, people.ratings, people.reasons)
-    answers = simulated_ratings(table, people.design), simulated_reasons(table, people.core)
-    pair = source.evidence.reasons
-    theirs = _joined(_answer_rows(table, people, bool(pair and pair.matched)), *answers)
-    if not len(ours) or not len(theirs):
-        return []
+    ours, theirs = pair.people, pair.simulated
     (own, own_variance), (other, other_variance) = _slopes(ours), _slopes(theirs)
     deviate = critical(min(ours.effective, theirs.effective))
     reaches = deviate * np.sqrt(own_variance + other_variance)
     return [_row(*each) for each in zip(people.core, own, other, reaches, strict=True)]
 
 
-def _answer_rows(table: pd.DataFrame, people: People, matched: bool) -> Side:
-    """One row an answer: a slope needs each rating beside the reasons given with it."""
-    ones = np.ones(len(table))
-    weight = table["weight"].to_numpy(dtype=float) if "weight" in table else ones
-    if matched:
-        rows = people.rows_of(table)
-        weight = np.where(rows >= 0, people.everyone.weight[rows], 0)
-    unit = pd.factorize(table["respondent"])[0]
-    concept = people.concepts.get_indexer(table["concept"].astype(str))
-    return Side(unit, concept, weight, ones[:, None], np.zeros((len(table), 0), bool), ones)
-
-
-def _joined(rows: Side, ratings: Answers, reasons: Answers) -> Side:
-    """Rows that have both, with values of the rating (less a constant), then the signed reasons."""
-    signs = np.subtract(*np.split(reasons.values, 2, axis=1))
-    values = np.column_stack([-ratings.values.sum(axis=1), signs])
-    both = Side(rows.unit, rows.concept, rows.weight, values, rows.member, rows.samples)
-    return both.take(ratings.usable & reasons.usable & (rows.weight > 0))
-
-
 def _slopes(side: Side) -> tuple[np.ndarray, np.ndarray]:
     """Weighted least squares and its variances, clustered by respondent. NaN where unknowable."""
     centred = side.centred()
-    rating, signs = centred[:, 0], centred[:, 1:]
+    rating, signs = centred[:, 0], np.subtract(*np.hsplit(centred[:, 1:], 2))
     weighted = signs * (side.weight / side.weight.mean())[:, None]
     gram = weighted.T @ signs
     inverse = np.linalg.pinv(gram, rcond=1e-10, hermitian=True) * (gram.trace() > 1e-9)

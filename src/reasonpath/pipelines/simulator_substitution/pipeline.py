@@ -89,7 +89,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 judge_questions,
-                ["human_answers", "contexts", "rated_answers", *verdict],
+                ["human_answers", "contexts", "rated_answers", "design", "params:verdict"],
                 "question_verdicts",
                 name="judge_questions",
             ),

@@ -18,10 +18,10 @@ _PUBLISHED = {
     *("scores", "lifts", "coefficients", "ablation", "signed", "tuning"),
     *("findings", "finding_tests", "coder_risk"),
     *("controls", "substitution", "simulators", "agreement", "reason_agreement", "voice_selection"),
-    *("verdicts", "overview", "shares", "missed_objections", "echoed_points"),
+    *("verdicts", "overview", "comparisons", "shares", "missed_objections", "echoed_points"),
     *("rating_distributions", "lost_tails", "reason_slopes", "subgroup_gaps"),
     *("reruns", "flips"),
-    *("question_verdicts", "question_shares"),
+    *("question_verdicts", "question_comparisons", "question_shares"),
 }
 
 

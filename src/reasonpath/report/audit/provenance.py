@@ -12,6 +12,7 @@ _FACTORS = {
     "codebook": "other codebooks (a list of them in study.yml)",
     "anchors": "single anchor sets (only arms that write text use anchors)",
     "seed": "other seeds (simulation.extra_seeds)",
+    "prompt": "reworded prompts and reversed scales (simulation.sensitivity)",
 }
 
 

@@ -4,23 +4,19 @@ from typing import Any
 
 import pandas as pd
 
+from reasonpath.audit.verdict.uses import USES
 from reasonpath.report.audit.results import Results
 from reasonpath.report.audit.summary import coder_quality
 from reasonpath.report.page import Block, Facts, Section, Table, Text
 from reasonpath.report.tidy import tidy
 
-USE_QUESTIONS = {
-    "ratings": "Does each concept get the right spread of ratings, tails included?",
-    "winner": "Would you pick the same concept?",
-    "reasons": "Are the supports and objections right?",
-    "objections": "Does it raise the objections that people raise?",
-    "people": "Does it know who says what?",
-    "subgroups": "Does it hold for each group?",
-}
+USE_QUESTIONS = {name: use.question for name, use in USES.items()}
 _REFERENCES = {
     "another_person": "Reference: another person",
     "echo": "Reference: the concept's text",
     "silence": "Reference: silence",
+    "category_norm": "Rival: the other concepts",
+    "descriptor_model": "Rival: a model of descriptors",
 }
 _MOST_SPELT_OUT = 3
 
@@ -122,7 +118,7 @@ def _matrix(results: Results) -> Table:
         "A pass or a fail needs the whole interval on one side of the study's tolerance. The "
         "reason gap is 0 when each reason is given as often as people give it, and 1 for silence. "
         "The reference rows cost no model call: a simulator is worth its price only if it beats "
-        "the last two."
+        "the rivals."
     )
     return Table(grid, "", note, badges=badges)
 
