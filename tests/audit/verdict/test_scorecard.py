@@ -267,7 +267,7 @@ def test_more_respondents_is_the_number_that_decides():
 
 def test_more_samples_is_offered_only_where_the_simulator_is_the_noisy_side():
     cells = make_cells(3000)
-    panel = faithful(25, samples=2, matched=False)
+    panel = faithful(25, samples=3, matched=False)
     high = card(cells, panel).loc["ratings", "high"]
     design = design_with(tolerances={"ratings": high - 0.01})
     assert 1 <= card(cells, panel, design).loc["ratings", "more_samples"] <= 4
