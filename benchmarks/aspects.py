@@ -17,9 +17,9 @@ from cebab import read_reviews
 from reasonpath.reasons.codebook import Codebook, load_codebook
 from reasonpath.study.design import Design
 
-TUNING = ("hotel_en", "hotel_fr")
+TUNING = ("hotel_en", "hotel_fr", "cebab_en")
 HELD_OUT = (
-    *("cebab_en", "food_en", "coursera_en", "customer_feedback_en"),
+    *("food_en", "coursera_en", "customer_feedback_en"),
     *("food_es", "coursera_de", "food_zh"),
 )
 

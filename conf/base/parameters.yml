@@ -7,7 +7,7 @@ scheduler: null # a Dask scheduler's address
 models: {}
 
 extraction:
-  extractors: [embedded]
+  coders: [embedded]
 
 readout:
   learners: [ridge]

@@ -9,7 +9,7 @@ models:
   # embedder: {model: Qwen/Qwen3-Embedding-0.6B}
 
 extraction:
-  extractors: [verified, lexical, embedding]
+  coders: [verified, lexical, embedding]
 
 readout:
   learners: [ridge, random_forest, xgboost]

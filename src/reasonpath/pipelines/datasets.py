@@ -104,12 +104,20 @@ class TablesDataset(StoredDataset):
 class DocumentDataset(StoredDataset):
     """A pydantic model, as JSON."""
 
-    def __init__(self, filepath: str, model: str, metadata: dict[str, Any] | None = None) -> None:
-        super().__init__(filepath, metadata)
+    def __init__(
+        self,
+        filepath: str,
+        model: str,
+        metadata: dict[str, Any] | None = None,
+        optional: bool = False,
+    ) -> None:
+        super().__init__(filepath, metadata, optional)
         module, _, name = model.rpartition(".")
         self._model: type[BaseModel] = getattr(import_module(module), name)
 
     def load(self) -> BaseModel:
+        if self.optional and not self.path.exists():
+            return self._model()
         document = json.loads(self.path.read_text(encoding="utf-8"))
         self._check(document["format"])
         return self._model.model_validate(document["content"])

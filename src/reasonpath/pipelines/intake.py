@@ -28,7 +28,7 @@ def read_study(name: str) -> Intake:
     contexts, rationales, answered, outcomes, answers, notes = nodes.split_roles(study)
     roles = load.Roles(contexts, rationales, outcomes, answers, answered, notes["exclusions"], [])
     design, coded, panels, labels, twins, more = nodes.read_supplied(
-        study, codebooks, contexts, answered
+        study, codebooks, contexts, answered, rationales, name
     )
     notes |= {name: pd.concat([notes[name], more[name]]) for name in more}
     return Intake(study, design, codebooks, roles, coded, panels, labels, twins, notes)

@@ -1,4 +1,4 @@
-"""What an extractor found in one text, and how that becomes one sign per reason."""
+"""What a coder found in one text, and how that becomes one sign per reason."""
 
 import json
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from reasonpath.reasons.codebook import Codebook, reason_of
 
 
 class Passage(NamedTuple):
-    """A distinct text to code. The concept is empty for extractors that do not read it."""
+    """A distinct text to code. The concept is empty for coders that do not read it."""
 
     text: str
     concept: str = ""
@@ -25,6 +25,7 @@ class Mention(NamedTuple):
     node: str
     sign: int
     words: str
+    sure: bool = True  # of the sign
 
 
 @dataclass(frozen=True)
@@ -44,22 +45,18 @@ class Codes:
         return {reason: 1 if total > 0 else -1 for reason, total in totals.items()}
 
     @property
-    def evidence(self) -> dict[str, str]:
-        """For each active reason, the words on the side that won."""
-        return {
-            reason: " … ".join(
-                dict.fromkeys(
-                    mention.words
-                    for mention in self.mentions
-                    if reason_of(mention.node) == reason and mention.sign == sign and mention.words
-                )
-            )
-            for reason, sign in self.signs.items()
-        }
+    def evidence(self) -> dict[str, str | None]:
+        """For each active reason, the words on the side that won; None if its sign is a guess."""
+        return {reason: self._words(reason, sign) for reason, sign in self.signs.items()}
+
+    def _words(self, reason: str, sign: int) -> str | None:
+        own = [m for m in self.mentions if reason_of(m.node) == reason and m.sign == sign]
+        sure = [mention.words for mention in own if mention.sure]
+        return " … ".join(dict.fromkeys(filter(None, sure))) if sure else None
 
 
-def to_table(codings: Sequence[Codes], codebook: Codebook) -> pd.DataFrame:
-    """One row per coding: status, evidence, warnings, verified_for and Z:*."""
+def sign_matrix(codings: Sequence[Codes], codebook: Codebook) -> np.ndarray:
+    """A row per coding and a column per reason; NaN where the coding failed."""
     position = {name: index for index, name in enumerate(codebook.names)}
     states = np.zeros((len(codings), len(position)))
     for row, coding in zip(states, codings, strict=True):
@@ -67,11 +64,16 @@ def to_table(codings: Sequence[Codes], codebook: Codebook) -> pd.DataFrame:
             row[:] = np.nan
         for reason, sign in coding.signs.items():
             row[position[reason]] = sign
+    return states
+
+
+def to_table(codings: Sequence[Codes], codebook: Codebook) -> pd.DataFrame:
+    """One row per coding: status, evidence, warnings, verified_for and Z:*."""
     notes = {
         "status": [coding.status for coding in codings],
         "evidence": [json.dumps(coding.evidence, ensure_ascii=False) for coding in codings],
         "warnings": ["; ".join(coding.warnings) for coding in codings],
         "verified_for": [", ".join(coding.verified_for) for coding in codings],
     }
-    signs = pd.DataFrame(states, columns=with_role("Z", codebook.names))
+    signs = pd.DataFrame(sign_matrix(codings, codebook), columns=with_role("Z", codebook.names))
     return pd.DataFrame(notes, dtype="str").join(signs)

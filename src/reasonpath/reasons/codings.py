@@ -10,8 +10,10 @@ from reasonpath.columns import ABSENT, CELL, OK, role_columns, with_role
 from reasonpath.errors import InputError
 from reasonpath.models.hub import Models
 from reasonpath.reasons.codebook import NO_CODEBOOK, Codebook
+from reasonpath.reasons.corrections import corrected
 from reasonpath.reasons.extract import ExtractionSettings, coder_name, extract
 from reasonpath.reasons.open_ends import code_open_ends
+from reasonpath.reasons.trained import UNTAUGHT, Teaching
 from reasonpath.strict import Strict
 from reasonpath.study.answers import DRAW, on_question
 from reasonpath.study.design import UNNAMED_RATING, Design
@@ -39,6 +41,11 @@ class Coding(Strict):
     varies: Literal["baseline", "extractor", "codebook", "question"]
     question: str = UNNAMED_RATING  # the rated question whose open ends it codes
     scale: tuple[int, int] | None = None
+
+    @property
+    def takes_labels(self) -> bool:
+        """Human codes are in the terms of each question's first codebook."""
+        return bool(self.codebook.reasons) and self.varies != "codebook"
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         """This coding's part of a table that holds several."""
@@ -97,7 +104,7 @@ def choose_codings(
     Supplied codings take the first extractor's place for people's text. Each further rated
     question has one coding, with no reasons if it has no open end.
     """
-    first, *other_extractors = dict.fromkeys(settings.extractors)
+    first, *other_extractors = dict.fromkeys(settings.coders)
     main, *other_codebooks = codebooks.items
     if not design.open_ends and not supplied_coders:
         main, other_codebooks, other_extractors = NO_CODEBOOK, [], []
@@ -140,7 +147,7 @@ def choose_codings(
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(
             f"study.yml: two codings would be called {twice[0]!r}. Give each codebook its own "
-            "`name`, and each file of `coded_reasons` a name that no extractor has."
+            "`name`, and each file of `coded_reasons` a name that no coder has."
         )
     return Codings(items=codings)
 
@@ -152,13 +159,14 @@ def code_people(
     design: Design,
     models: Models,
     settings: ExtractionSettings,
+    teaching: Teaching = UNTAUGHT,
 ) -> pd.DataFrame:
     if coding.supplied:
         own = supplied[supplied["coder"] == coding.coder]
         return own.drop(columns="coder").assign(evidence="{}").reset_index(drop=True)
     design = design.on(coding.question)
     texts = rationales[rationales["question"].isin(design.open_ends)]
-    return code_open_ends(texts, CELL, design, _coder(coding, design, models, settings))
+    return code_open_ends(texts, CELL, design, _coder(coding, design, models, settings, teaching))
 
 
 def texts_to_code(coding: Coding, answers: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -184,6 +192,7 @@ def code_answers(
     design: Design,
     models: Models,
     settings: ExtractionSettings,
+    teaching: Teaching = UNTAUGHT,
 ) -> pd.DataFrame:
     """The view of its question, with `reason_status`, `evidence` and this coding's Z."""
     design = design.on(coding.question)
@@ -197,7 +206,8 @@ def code_answers(
     coded = coded.assign(reason_status=status, evidence="{}").join(signs)
     usable = view.loc[view["status"] == OK, DRAW].reset_index(names="row")
     if len(texts := texts_to_code(coding, answers, design).merge(usable)):
-        found = code_open_ends(texts, ["row"], design, _coder(coding, design, models, settings))
+        coder = _coder(coding, design, models, settings, teaching)
+        found = code_open_ends(texts, ["row"], design, coder)
         found = found.rename(columns={"status": "reason_status"})
         for column in ["reason_status", "evidence", *columns]:
             coded.loc[found["row"], column] = found[column].to_numpy()
@@ -205,21 +215,31 @@ def code_answers(
 
 
 def code_concepts(
-    coding: Coding, extractor: str, design: Design, models: Models, settings: ExtractionSettings
+    coding: Coding,
+    extractor: str,
+    design: Design,
+    models: Models,
+    settings: ExtractionSettings,
+    teaching: Teaching = UNTAUGHT,
 ) -> pd.DataFrame:
     """The reasons that each concept's own text promotes."""
     texts = pd.DataFrame(
         [("", name, concept.text) for name, concept in design.concepts.items()],
         columns=[*CELL, "text"],
     )
-    coded = extract(texts, coding.codebook, design, extractor, models, settings)
+    trained = teaching.of(coding.name).coder(coding.codebook)
+    coded = extract(texts, coding.codebook, design, extractor, models, settings, trained)
     return _beside(texts[["concept"]], coded[role_columns(coded, "Z")])
 
 
 def _coder(
-    coding: Coding, design: Design, models: Models, settings: ExtractionSettings
+    coding: Coding, design: Design, models: Models, settings: ExtractionSettings, teaching: Teaching
 ) -> Callable[[pd.DataFrame], pd.DataFrame]:
-    return lambda texts: extract(texts, coding.codebook, design, coding.extractor, models, settings)
+    taught = teaching.of(coding.name)
+    given = (coding.extractor, models, settings, taught.coder(coding.codebook))
+    return lambda texts: corrected(
+        extract(texts, coding.codebook, design, *given), texts, taught.corrections
+    )
 
 
 def _texts(answers: pd.DataFrame, design: Design, reread: bool) -> pd.DataFrame:

@@ -1,11 +1,10 @@
-"""The embedded extractor: an embedder proposes reasons, and a zero-shot classifier decides.
+"""The zero-shot coder: an embedder proposes reasons, and a classifier decides.
 
 Close calls go to an arbiter, a classifier too slow to read everything. The weights and thresholds
 were chosen on CEBaB's training split. Scores are log odds.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -13,25 +12,10 @@ import numpy as np
 from scipy.special import logit
 
 from reasonpath.models.chat import Embedder, Entailment
-from reasonpath.models.settings import DEFAULT_MULTILINGUAL_EMBEDDER
-from reasonpath.reasons.codebook import Codebook, Leaf
+from reasonpath.reasons.codebook import Codebook, Leaf, reason_of
 from reasonpath.reasons.codes import Codes, Mention
 from reasonpath.reasons.lexical import fold, keyword_pattern
 from reasonpath.reasons.similarity import Nearness, measure_nearness
-
-
-class CoderModels(NamedTuple):
-    embedder: str
-    classifier: str
-    arbiter: str | None = None
-
-
-ENGLISH = CoderModels(
-    "sentence-transformers/all-mpnet-base-v2",
-    "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33",
-    "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
-)
-MULTILINGUAL = CoderModels(DEFAULT_MULTILINGUAL_EMBEDDER, "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli")
 
 _LEAST_COSINE = 0.12
 _COSINE_MARGIN = 0.15
@@ -51,6 +35,7 @@ _CLAUSE_COSINE_WEIGHT = 10.0
 _SENTENCE_BAR, _SENTENCE_SURE = 4.5, 7.0
 _FRAGMENT_BAR, _FRAGMENT_SURE = 0.0, 1.0
 _TONE_WEIGHT, _CONTEXT_WEIGHT = 0.5, 1.5
+_QUOTABLE = 2.0  # how far a sign must be from doubt for its words to be shown as evidence
 
 _SIDES = ("{0.supports}", "{0.blocks}")
 _TONE = ("This is positive.", "This is negative.")
@@ -68,34 +53,45 @@ class Candidate(NamedTuple):
     keyword: bool
 
 
-def models_for(language: str, classifier: str | None) -> CoderModels:
-    """The run's own embedder is not used: the thresholds on cosines hold for these alone."""
-    names = ENGLISH if re.split("[-_]", language.lower())[0] == "en" else MULTILINGUAL
-    return CoderModels(names.embedder, classifier) if classifier else names
+class Judges(NamedTuple):
+    embedder: Embedder
+    classifier: Entailment
+    arbiter: Entailment | None
+
+
+class Quoted(NamedTuple):
+    """A reason that a text gives, and the clause that gives it."""
+
+    node: str
+    wording: Leaf
+    text: str
+    clause: str
 
 
 def code_by_entailment(
     texts: Sequence[str],
     codebook: Codebook,
-    embedder: Embedder,
-    classifier: Entailment,
-    arbiter: Entailment | None,
+    judges: Judges,
+    wanted: Sequence[Container[str]] | None = None,
 ) -> list[Codes]:
-    near = measure_nearness(texts, list(codebook.nodes.values()), embedder)
+    """`wanted` names, for each text, the only reasons to look for."""
+    near = measure_nearness(texts, list(codebook.nodes.values()), judges.embedder)
     proposed = _propose(texts, codebook.nodes, near)
+    if wanted is not None:
+        proposed = [c for c in proposed if reason_of(c.node) in wanted[c.row]]
     found = [candidate for candidate in proposed if candidate.keyword]
-    found += _mentioned([c for c in proposed if not c.keyword], classifier, arbiter)
-    quotes = _best_clauses(found, classifier)
-    signs = _signs(found, quotes, classifier, arbiter or classifier)
+    found += _mentioned([c for c in proposed if not c.keyword], judges.classifier, judges.arbiter)
+    clauses = _best_clauses(found, judges.classifier)
+    quoted = [Quoted(c.node, c.wording, c.text, q) for c, q in zip(found, clauses, strict=True)]
     mentions: list[list[Mention]] = [[] for _ in texts]
-    for candidate, sign, quote in zip(found, signs, quotes, strict=True):
-        mentions[candidate.row].append(Mention(candidate.node, sign, quote))
+    for candidate, mention in zip(found, with_signs(quoted, judges), strict=True):
+        mentions[candidate.row].append(mention)
     return [Codes(tuple(own)) for own in mentions]
 
 
 def _propose(texts: Sequence[str], nodes: dict[str, Leaf], near: Nearness) -> list[Candidate]:
     named = list(nodes.items())
-    keyword = _keyword_hits(near.clauses, list(nodes.values()))
+    keyword = keyword_hits(near.clauses, list(nodes.values()))
     eligible = keyword | _nearest(near, keyword.sum(axis=1) > 0)
     candidates = []
     for row, (text, own) in enumerate(zip(texts, near.rows, strict=True)):
@@ -121,7 +117,7 @@ def _are_fragments(clauses: list[str]) -> np.ndarray:
     return np.array([len(clause.split()) <= _FRAGMENT_WORDS for clause in clauses], dtype=bool)
 
 
-def _keyword_hits(clauses: list[str], nodes: list[Leaf]) -> np.ndarray:
+def keyword_hits(clauses: list[str], nodes: list[Leaf]) -> np.ndarray:
     patterns = [keyword_pattern(node.keywords) for node in nodes]
     hits = [[bool(pattern.search(text)) for pattern in patterns] for text in map(fold, clauses)]
     return np.array(hits, dtype=bool).reshape(len(clauses), len(nodes))
@@ -165,21 +161,26 @@ def _best_clauses(found: list[Candidate], classifier: Entailment) -> list[str]:
     return best
 
 
-def _signs(
-    found: list[Candidate], quotes: list[str], classifier: Entailment, arbiter: Entailment
-) -> list[int]:
+def with_signs(found: list[Quoted], judges: Judges) -> list[Mention]:
     """The clause decides, by the codebook's sides and by its tone; if unsure, its context helps."""
-    fragment = _are_fragments(quotes)
-    clauses = [(quote, c.wording) for quote, c in zip(quotes, found, strict=True)]
+    fragment = _are_fragments([one.clause for one in found])
+    clauses = [(one.clause, one.wording) for one in found]
     bar = np.where(fragment, _FRAGMENT_BAR, _SENTENCE_BAR)
     leans = np.zeros((3, len(found)))
-    leans[0] = _lean(clauses, _SIDES, classifier)
-    leans[1] = _TONE_WEIGHT * _lean(clauses, _TONE, classifier)
-    sure = np.where(fragment, _FRAGMENT_SURE, _SENTENCE_SURE)
-    unsure = np.flatnonzero(np.abs(leans.sum(axis=0) - bar) < sure)
-    contexts = [(_around(quotes[at], found[at].text), found[at].wording) for at in unsure]
+    leans[0] = _lean(clauses, _SIDES, judges.classifier)
+    leans[1] = _TONE_WEIGHT * _lean(clauses, _TONE, judges.classifier)
+    enough = np.where(fragment, _FRAGMENT_SURE, _SENTENCE_SURE)
+    unsure = np.flatnonzero(np.abs(leans.sum(axis=0) - bar) < enough)
+    contexts = [(_around(found[at].clause, found[at].text), found[at].wording) for at in unsure]
+    arbiter = judges.arbiter or judges.classifier
     leans[2, unsure] = _CONTEXT_WEIGHT * _lean(contexts, _SIDES, arbiter)
-    return np.where((leans.sum(axis=0) > bar) | (leans > 0).all(axis=0), 1, -1).tolist()
+    total = leans.sum(axis=0)
+    signs = np.where((total > bar) | (leans > 0).all(axis=0), 1, -1)
+    sure = np.where(signs > 0, total > bar + _QUOTABLE, total < -_QUOTABLE)
+    return [
+        Mention(one.node, sign, one.clause, known)
+        for one, sign, known in zip(found, signs.tolist(), sure.tolist(), strict=True)
+    ]
 
 
 def _lean(

@@ -9,6 +9,10 @@ from reasonpath.reasons.clauses import split_clauses
 from reasonpath.reasons.codebook import Codebook, Leaf
 from reasonpath.reasons.codes import Codes, Mention
 
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese; and Korean, which attaches particles.
+UNSPACED = "\u0e00-\u109f\u1100-\u11ff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_SAME_SYLLABLE = "[\u11a8-\u11ff\u3099\u309a]"  # folding splits these off their syllable
+
 
 def fold(text: str) -> str:
     """Lower case, without Latin accents or curly apostrophes."""
@@ -60,13 +64,19 @@ def is_topical(word: str) -> bool:
 
 
 def keyword_pattern(keywords: Iterable[str]) -> re.Pattern[str]:
-    """Matches any keyword as a whole word in folded text. A final `*` stands for any ending."""
-    choices = [
-        re.escape(fold(keyword).rstrip("*")) + ("" if keyword.endswith("*") else r"(?!\w)")
-        for keyword in keywords
-        if keyword.strip("*")
-    ]
-    return re.compile(rf"(?<!\w)(?:{'|'.join(choices)})" if choices else "(?!)")
+    """Matches any keyword as a whole word in folded text. A final `*` stands for any ending.
+
+    In a script that puts no spaces around its words, a keyword matches anywhere.
+    """
+    choices = [_keyword(fold(keyword)) for keyword in keywords if keyword.strip("*")]
+    return re.compile("|".join(choices) or "(?!)")
+
+
+def _keyword(keyword: str) -> str:
+    word, letter = keyword.rstrip("*"), rf"[^\W{UNSPACED}]"
+    start = "" if re.match(f"[{UNSPACED}]", word) else f"(?<!{letter})"
+    end = _SAME_SYLLABLE if re.match(f"[{UNSPACED}]", word[-1]) else letter
+    return start + re.escape(word) + ("" if keyword.endswith("*") else f"(?!{end})")
 
 
 def code_lexically(texts: Sequence[str], codebook: Codebook) -> list[Codes]:
@@ -78,7 +88,7 @@ def code_lexically(texts: Sequence[str], codebook: Codebook) -> list[Codes]:
     def mentions(clause: str) -> list[Mention]:
         folded, stems = fold(clause), [_stem(word) for word in words_of(clause)]
         return [
-            Mention(name, _sign(stems, sides[name]), clause)
+            _mention(name, clause, stems, sides[name])
             for name in nodes
             if not cues[name].isdisjoint(stems) or patterns[name].search(folded)
         ]
@@ -116,15 +126,15 @@ def _side_words(node: Leaf) -> dict[str, int]:
     return general | {stem: 1 if total > 0 else -1 for stem, total in own.items() if total}
 
 
-def _sign(stems: list[str], sides: dict[str, int]) -> int:
-    """A reason that is named without a complaint or a negation supports."""
+def _mention(node: str, clause: str, stems: list[str], sides: dict[str, int]) -> Mention:
+    """A reason that is named without a complaint or a negation supports, as a guess."""
     total = 0
     for place, stem in enumerate(stems):
         value = -2 if stem in _EXCESS and place + 1 < len(stems) else sides.get(stem, 0)
         total += -value if _after(_NEGATION, stems, place, 3) else value
     if total == 0:
-        return 1 if _NEGATION.isdisjoint(stems) else -1
-    return 1 if total > 0 else -1
+        return Mention(node, 1 if _NEGATION.isdisjoint(stems) else -1, clause, sure=False)
+    return Mention(node, 1 if total > 0 else -1, clause)
 
 
 def _after(markers: frozenset[str], stems: list[str], place: int, reach: int) -> bool:

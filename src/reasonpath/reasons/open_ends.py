@@ -34,6 +34,8 @@ def _merged(coded: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     for column in coded.columns.intersection(["warnings", "verified_for"]):
         notes = coded.loc[coded[column] != "", column].groupby(groups).agg("; ".join)
         merged[column] = notes.reindex(merged.index).fillna("").astype("str")
+    if "overridden" in coded:
+        merged["overridden"] = coded["overridden"].groupby(groups).any()
     return merged.assign(evidence=_evidence(coded, groups, merged[reasons]))
 
 

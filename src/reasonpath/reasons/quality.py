@@ -31,6 +31,11 @@ def score_coder(
             "No coded answer has a human label. Fill in the sheet that `reasonpath sample` "
             "writes, and name it under `human_codes:` in study.yml."
         )
+    return score_signs(human, coder, codebook)
+
+
+def score_signs(human: np.ndarray, coder: np.ndarray, codebook: Codebook) -> pd.DataFrame:
+    """The same, from two arrays of answers by reasons."""
     parts = {OVERALL: (human.ravel(), coder.ravel())}
     parts |= {name: (human[:, at], coder[:, at]) for at, name in enumerate(codebook.names)}
     return pd.DataFrame(

@@ -3,11 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from reasonpath.columns import CELL, HUMAN
 from reasonpath.errors import InputError
 from reasonpath.files import inert, replacing, write_text
 from reasonpath.reasons.codebook import Codebook
+from reasonpath.reasons.labels import ANSWER, ITEM
 from reasonpath.study.design import Design
 
 NO_REASON = "no_reason"
@@ -23,12 +26,56 @@ _STEPS = (
     f"If an answer gives none of the reasons, write x under {NO_REASON}. "
     "A row with nothing in it counts as not yet coded.",
     "Write ? where you cannot decide: that entry is left out.",
-    f"Put remarks under {NOTES}. Leave the header and the first two columns as they are.",
+    f"Put remarks under {NOTES}. Leave the header and the columns that came filled in as they are.",
     "Do not look up the person's rating or the machine's codes.",
 )
 
 
-def write_sheet(sample: pd.DataFrame, design: Design, codebook: Codebook, path: Path) -> None:
+def question_column(reasons: list[str]) -> str:
+    """No reason can be called `item`, but one can be called `question`."""
+    return "item" if "question" in map(str.casefold, reasons) else "question"
+
+
+def draw_answers(items: pd.DataFrame, size: int, rng: np.random.Generator) -> pd.DataFrame:
+    """A simple random sample of the written answers, each with all its open ends.
+
+    Of several sources, each gives its turn, so that each is measured about as well.
+    """
+    written = items[items["text"] != ""]
+    answers = written[ANSWER].drop_duplicates()
+    answers = answers.iloc[rng.permutation(len(answers))]
+    turn = answers.groupby("source").cumcount().to_numpy()
+    return answers.iloc[np.argsort(turn, kind="stable")[:size]].merge(written)
+
+
+def export_blind_sample(
+    items: pd.DataFrame,
+    design: Design,
+    codebook: Codebook,
+    size: int,
+    rng: np.random.Generator,
+    path: Path,
+) -> int:
+    """Write `size` of people's answers, and as many of any simulators'. Returns their number."""
+    if size < 1:
+        raise InputError(f"A sample needs at least one answer, not {size}.")
+    people = items["source"] == HUMAN
+    sample = pd.concat([draw_answers(items[side], size, rng) for side in (people, ~people)])
+    if sample.empty:
+        raise InputError("Every rationale is blank. Check `rationale:` in study.yml.")
+    count = (answer := sample.groupby(ANSWER).ngroup()).nunique()
+    sample = sample.iloc[np.argsort(rng.permutation(count)[answer], kind="stable")]
+    asked = question_column(codebook.names)
+    plain = sample["question"].nunique() == len(design.open_ends) == 1 and not sample["side"].any()
+    named = [] if plain and design.asked == design.rated[0] else [asked]
+    columns = [*CELL, *named, "text", *codebook.names, NO_REASON, NOTES]
+    columns += [] if people.all() else ["source"]
+    table = sample[[*ITEM, "text"]].rename(columns={"question": asked})
+    _write(table.reindex(columns=columns, fill_value=""), _guide(design, codebook), path)
+    return count
+
+
+def _write(table: pd.DataFrame, guide: list[str], path: Path) -> None:
     """A workbook with the instructions on a second sheet, or a CSV file with them beside it."""
     kind = path.suffix.lower()
     if kind not in (".xlsx", ".csv"):
@@ -37,8 +84,6 @@ def write_sheet(sample: pd.DataFrame, design: Design, codebook: Codebook, path: 
     for target in [path, beside] if kind == ".csv" else [path]:
         if target.exists():
             raise InputError(f"{target} exists, and may hold someone's work. Choose another name.")
-    columns = [*sample.columns, *codebook.names, NO_REASON, NOTES]
-    table, guide = sample.reindex(columns=columns, fill_value=""), _guide(design, codebook)
     try:
         with replacing(path) as scratch:
             if kind == ".xlsx":
@@ -54,6 +99,12 @@ def write_sheet(sample: pd.DataFrame, design: Design, codebook: Codebook, path: 
 def _guide(design: Design, codebook: Codebook) -> list[str]:
     lines = ["HOW TO CODE", f"The people were asked: {design.rationale_question}"]
     lines += [f"{number}. {step}" for number, step in enumerate(_STEPS, 1)]
+    lines += [
+        f"Under the question '{name}' ({one.question}), every reason counts {one.side} the "
+        f"product, even a bare mention. Write {one.sign} or x."
+        for name, one in design.open_ends.items()
+        if one.side
+    ]
     lines += ["", "REASONS"]
     for name, reason in codebook.reasons.items():
         lines += [f"{name}: {reason.topic}", f"    1: {reason.supports}", f"   -1: {reason.blocks}"]
@@ -76,7 +127,8 @@ def _workbook(table: pd.DataFrame, guide: list[str]) -> Any:
         codes.column_dimensions[header.column_letter].width = 60 if wide else 13
         header.font = Font(bold=True)
         header.alignment = Alignment(wrap_text=True, vertical="bottom")
-    codes.freeze_panes = "D2"
+        codes.column_dimensions[header.column_letter].hidden = header.value == "source"
+    codes.freeze_panes = codes.cell(2, table.columns.get_loc("text") + 2)
     instructions = book.create_sheet("instructions")
     _fill(instructions, [[line] for line in guide])
     instructions.column_dimensions["A"].width = 120

@@ -44,7 +44,7 @@ def side_taken(text: str, side: int) -> int:
 def on_side(codes: Codes, side: int) -> Codes:
     if not side:
         return codes
-    mentions = (mention._replace(sign=side) for mention in codes.mentions)
+    mentions = (mention._replace(sign=side, sure=True) for mention in codes.mentions)
     return replace(codes, mentions=tuple(dict.fromkeys(mentions)))
 
 

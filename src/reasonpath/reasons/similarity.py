@@ -11,6 +11,7 @@ from reasonpath.reasons.codebook import Codebook, Leaf
 from reasonpath.reasons.codes import Codes, Mention
 
 _NEAR = 0.3
+_SURE_LEAN = 0.05
 _CLAUSES_AT_ONCE = 20_000
 POLES = ("good, great, I love it", "bad, terrible, I hate it")
 
@@ -38,7 +39,7 @@ def measure_nearness(texts: Sequence[str], nodes: Sequence[Leaf], embedder: Embe
     for start in range(0, len(clauses), _CLAUSES_AT_ONCE):
         block = slice(start, start + _CLAUSES_AT_ONCE)
         embedded = embedder.embed(clauses[block])
-        cosine[block] = np.column_stack([_closeness(embedded @ own.T) for own in probes])
+        cosine[block] = np.column_stack([closeness(embedded @ own.T) for own in probes])
         lean[block] = embedded @ axes.T
     return Nearness(clauses, rows, cosine, lean)
 
@@ -48,14 +49,15 @@ def code_by_similarity(texts: Sequence[str], codebook: Codebook, embedder: Embed
     names = list(codebook.nodes)
     near = measure_nearness(texts, list(codebook.nodes.values()), embedder)
     nearest = near.cosine.argmax(axis=1)
+    leans = near.lean[np.arange(len(nearest)), nearest]
     mentions = {
-        row: Mention(names[node], 1 if near.lean[row, node] > 0 else -1, near.clauses[row])
-        for row, node in enumerate(nearest)
+        row: Mention(names[node], 1 if lean > 0 else -1, near.clauses[row], abs(lean) > _SURE_LEAN)
+        for row, (node, lean) in enumerate(zip(nearest, leans.tolist(), strict=True))
         if near.cosine[row, node] > _NEAR
     }
     return [Codes(tuple(mentions[row] for row in rows if row in mentions)) for rows in near.rows]
 
 
-def _closeness(cosines: np.ndarray) -> np.ndarray:
+def closeness(cosines: np.ndarray) -> np.ndarray:
     """The topic counts for half: alone, "good service" is near every clause that praises."""
     return (cosines[:, 0] + cosines.max(axis=1)) / 2

@@ -5,7 +5,11 @@ from dataclasses import replace
 
 from reasonpath.columns import OK
 from reasonpath.reasons.codes import Codes, Passage
-from reasonpath.reasons.lexical import fold, keyword_pattern
+from reasonpath.reasons.job import Job, texts_of
+from reasonpath.reasons.lexical import code_lexically, fold, keyword_pattern
+from reasonpath.reasons.llm import SECOND_OPINION, code_with_chat
+from reasonpath.reasons.sides import on_side
+from reasonpath.reasons.similarity import code_by_similarity
 from reasonpath.study.design import HardCase
 
 
@@ -52,3 +56,23 @@ def _is_hard(case: HardCase, passage: Passage, signs: dict[str, int]) -> bool:
         and (case.reason is None or case.reason in signs)
         and (not case.words or bool(keyword_pattern(case.words).search(fold(passage.text))))
     )
+
+
+def code_verified(passages: list[Passage], job: Job) -> list[Codes]:
+    # The signals come first: if the embedder cannot run, nothing has been spent.
+    texts, codebook, design = texts_of(passages), job.codebook, job.design
+    lexical = code_lexically(texts, codebook)
+    similar = code_by_similarity(texts, codebook, job.models.embedder(design.language))
+    both = zip(passages, lexical, similar, strict=True)
+    signals = [(on_side(first, p.side), on_side(second, p.side)) for p, first, second in both]
+    codings = code_with_chat(passages, codebook, design, job.models.chat("extractor"), "extraction")
+    brittle = {
+        at: why
+        for at, row in enumerate(zip(passages, codings, signals, strict=True))
+        if (why := doubts(*row, design.hard_cases, job.settings.dense))
+    }
+    chat, hard = job.models.chat("verifier"), [passages[at] for at in brittle]
+    second = code_with_chat(hard, codebook, design, chat, "verification", SECOND_OPINION)
+    for (at, why), opinion in zip(brittle.items(), second, strict=True):
+        codings[at] = overruled(codings[at], opinion, why)
+    return codings

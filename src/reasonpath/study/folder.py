@@ -21,14 +21,14 @@ def bundled_studies() -> dict[str, Path]:
 
 def open_study(name_or_folder: str | Path) -> StudySpec:
     """Read a study folder, or the bundled recipe of that name. No data file is opened."""
-    path = _study_file(str(name_or_folder))
+    path = study_file(str(name_or_folder))
     spec = load_model(path, StudySpec)
     if problems := spec_problems(spec):
         raise InputError(*(f"{path}: {problem}" for problem in problems))
     return with_absolute_paths(spec, path.absolute().parent)
 
 
-def _study_file(name: str) -> Path:
+def study_file(name: str) -> Path:
     path, recipes = Path(name).expanduser(), bundled_studies()
     if (path / STUDY_FILE).is_file():
         return path / STUDY_FILE

@@ -7,8 +7,8 @@ from reasonpath.pipelines.intake import read_study
 from reasonpath.readout.cells import assemble_cells
 from reasonpath.readout.settings import ReadoutSettings
 from reasonpath.reasons.codings import choose_codings, code_people
+from reasonpath.reasons.corrections import apply_overrides
 from reasonpath.reasons.extract import ExtractionSettings
-from reasonpath.reasons.review import apply_overrides
 from reasonpath.report.calibration import calibration_page, calibration_text
 from reasonpath.report.publish import publish
 from reasonpath.tracking import Tracker

@@ -1,18 +1,18 @@
 import logging
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from reasonpath.audit.verdict.scorecard import REFERENCES
-from reasonpath.columns import CELL, HUMAN, OK, with_role
+from reasonpath.columns import CELL, HUMAN, OK
 from reasonpath.errors import InputError, gather
 from reasonpath.models import images
 from reasonpath.pipelines.datasets import Tables
 from reasonpath.reasons.codebook import load_codebook
 from reasonpath.reasons.codings import Codebooks
-from reasonpath.reasons.review import read_human_codes
+from reasonpath.reasons.human_codes import read_human_codes
+from reasonpath.reasons.reviewed import review_path
 from reasonpath.simulate.arms import SOURCES
 from reasonpath.study import load
 from reasonpath.study.cautions import sides_joined
@@ -62,27 +62,28 @@ def split_roles(study: StudySpec) -> tuple[Any, ...]:
 
 
 def read_supplied(
-    study: StudySpec, codebooks: Codebooks, contexts: pd.DataFrame, answered: pd.DataFrame
+    study: StudySpec,
+    codebooks: Codebooks,
+    contexts: pd.DataFrame,
+    answered: pd.DataFrame,
+    rationales: pd.DataFrame,
+    study_name: str,
 ) -> tuple[Any, ...]:
     if taken := set(study.panels) & TAKEN_NAMES:
         raise InputError(f"study.yml: the name {min(taken)!r} is taken. Rename that panel.")
     codebook, cells = codebooks.items[0], contexts[CELL]
 
-    def human_codes() -> pd.DataFrame:
-        if study.human_codes is None:
-            return cells.head(0).reindex(columns=[*CELL, *with_role("Z", codebook.names)])
-        return read_human_codes(Path(study.human_codes), codebook, cells, study.withdrawn)
-
     read: list[Any] = gather(
         partial(load.read_coded_reasons, study, codebook.names, cells),
         partial(load.read_panels, study, codebook.names, contexts, answered),
-        human_codes,
         partial(load.read_extra_twins, study, contexts),
     )
-    coded, delivery, labels, twins = read
+    coded, delivery, twins = read
     lines, warnings = _coverage(study, coded)
     lines += [f"Extra twins: {len(twins):,}."] if len(twins) else []
-    notes = _notes(lines + delivery.lines, warnings + delivery.warnings)
+    given = (codebooks, contexts, rationales, delivery.answers)
+    labels, said, doubts = read_human_codes(study, review_path(study_name), *given)
+    notes = _notes(lines + delivery.lines + said, warnings + delivery.warnings + doubts)
     return _design(study, delivery, contexts), coded, delivery.answers, labels, twins, notes
 
 

@@ -20,7 +20,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 nodes.read_supplied,
-                ["study", "codebooks", "contexts", "answered"],
+                ["study", "codebooks", "contexts", "answered", "rationales", "params:study"],
                 [
                     "design",
                     "supplied_reasons",

@@ -1,16 +1,32 @@
 import pandas as pd
 
-from reasonpath.columns import BLANK, OK
+from reasonpath.columns import BLANK, HUMAN, OK
 from reasonpath.models.embedded.loading import require_extra
 from reasonpath.models.hub import Models
 from reasonpath.pipelines.datasets import Tables
 from reasonpath.pipelines.runs import run_params
-from reasonpath.reasons.codings import Codebooks, Coding, Codings, choose_codings, code_people
+from reasonpath.reasons.codings import (
+    Codebooks,
+    Coding,
+    Codings,
+    choose_codings,
+    code_people,
+    texts_to_code,
+)
+from reasonpath.reasons.corrections import correct_cells
 from reasonpath.reasons.extract import ExtractionSettings, needs_embedded
-from reasonpath.reasons.quality import OVERALL, score_coder
-from reasonpath.reasons.review import apply_overrides
+from reasonpath.reasons.job import Job
+from reasonpath.reasons.labels import labels_on, peoples_items, simulated_items
+from reasonpath.reasons.measures import measure_coder, quality_of
+from reasonpath.reasons.quality import OVERALL
+from reasonpath.reasons.study_teaching import check_coding, teach_coding
+from reasonpath.reasons.trained import Taught, Teaching
+from reasonpath.simulate.generate import first_run
+from reasonpath.stats.seeds import rng_for
 from reasonpath.study.design import Design
 from reasonpath.tracking import Tracker
+
+_NO_ROWS = pd.DataFrame({"coding": pd.Series(dtype=str)})
 
 
 def plan_codings(
@@ -28,12 +44,35 @@ def plan_codings(
             and not coding.supplied
             and needs_embedded(coding.extractor, models)
         ):
-            require_extra(f"The {coding.extractor} extractor")
+            require_extra(f"The {coding.extractor} coder")
     return codings
+
+
+def teach_coders(
+    codings: Codings,
+    rationales: pd.DataFrame,
+    panels: pd.DataFrame,
+    human_codes: pd.DataFrame,
+    design: Design,
+    models: Models,
+    settings: ExtractionSettings,
+    seed: int,
+) -> Teaching:
+    def taught(coding: Coding) -> Taught:
+        asked = design.on(coding.question)
+        people = peoples_items(rationales, asked)
+        delivered = simulated_items(texts_to_code(coding, panels, design), asked)
+        labels = _labels(coding, human_codes, rationales, design)
+        job, rng = Job(coding.codebook, asked, models, settings), rng_for(seed, "teaching")
+        return teach_coding(coding, people, delivered, labels, job, rng)
+
+    coded = [coding for coding in codings.items if coding.codebook.reasons]
+    return Teaching(by_coding={coding.name: taught(coding) for coding in coded})
 
 
 def extract_reasons(
     codings: Codings,
+    teaching: Teaching,
     rationales: pd.DataFrame,
     supplied: pd.DataFrame,
     design: Design,
@@ -41,27 +80,123 @@ def extract_reasons(
     settings: ExtractionSettings,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     coded = codings.explained.stacked(
-        lambda s: code_people(s, rationales, supplied, design, models, settings)
+        lambda s: code_people(s, rationales, supplied, design, models, settings, teaching)
     )
     return coded, models.usage()
 
 
-def review_reasons(
-    codings: Codings, coded: pd.DataFrame, human_codes: pd.DataFrame
+def check_on_people(
+    codings: Codings,
+    teaching: Teaching,
+    rationales: pd.DataFrame,
+    supplied: pd.DataFrame,
+    human_codes: pd.DataFrame,
+    design: Design,
+    models: Models,
+    settings: ExtractionSettings,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Score each coder against people's codes, and only then let those codes override it."""
-    if human_codes.empty:
-        return coded, pd.DataFrame({"coding": pd.Series(dtype=str)})
+    def check(coding: Coding) -> Tables:
+        asked, labels = design.on(coding.question), _labels(coding, human_codes, rationales, design)
+        given = supplied[coding.supplied & (supplied["coder"] == coding.coder)]
+        given, job = (
+            given.assign(source=HUMAN, sample=0),
+            Job(coding.codebook, asked, models, settings),
+        )
+        items = _people(rationales, labels, asked)
+        checked = check_coding(coding, items, labels, given, job, teaching.of(coding.name))
+        return (
+            {"checked": checked, "quality": quality_of(checked, coding.codebook)}
+            if len(checked)
+            else {}
+        )
 
-    def review(coding: Coding) -> Tables:
-        own = coding.rows(coded)
-        if coding.varies in ("codebook", "question"):
-            return {"reasons": own}
-        quality = score_coder(own, human_codes, coding.codebook)
-        return {"reasons": apply_overrides(own, human_codes), "quality": quality}
+    made = _labelled(codings, human_codes).each(check)
+    return made.get("checked", _NO_ROWS), made.get("quality", _NO_ROWS)
 
-    reviewed = codings.explained.each(review)
-    return reviewed["reasons"], reviewed["quality"]
+
+def review_reasons(
+    codings: Codings,
+    teaching: Teaching,
+    coded: pd.DataFrame,
+    rationales: pd.DataFrame,
+    human_codes: pd.DataFrame,
+    design: Design,
+) -> pd.DataFrame:
+    def review(coding: Coding) -> pd.DataFrame:
+        labels = _labels(coding, human_codes, rationales, design)
+        if labels.empty:
+            return coding.rows(coded).assign(overridden=False)
+        items = _people(rationales, labels, design.on(coding.question))
+        return correct_cells(
+            coding.rows(coded), items, labels, teaching.of(coding.name).corrections
+        )
+
+    return coded if human_codes.empty else codings.explained.stacked(review)
+
+
+def check_on_simulators(
+    codings: Codings,
+    teaching: Teaching,
+    rationales: pd.DataFrame,
+    answers: pd.DataFrame,
+    coded: pd.DataFrame,
+    human_codes: pd.DataFrame,
+    design: Design,
+    models: Models,
+    settings: ExtractionSettings,
+) -> pd.DataFrame:
+    def check(coding: Coding) -> pd.DataFrame:
+        asked, labels = design.on(coding.question), _labels(coding, human_codes, rationales, design)
+        own, read = first_run(coding.rows(coded)), _read(coding, answers, design)
+        given, job = own[~own["source"].isin(read)], Job(coding.codebook, asked, models, settings)
+        items = simulated_items(answers, asked)
+        return check_coding(coding, items, labels, given, job, teaching.of(coding.name))
+
+    return _labelled(codings, human_codes).each(lambda one: {"": check(one)}).get("", _NO_ROWS)
+
+
+def measure_coders(
+    codings: Codings,
+    on_people: pd.DataFrame,
+    on_simulators: pd.DataFrame,
+    people: pd.DataFrame,
+    answers: pd.DataFrame,
+    coded: pd.DataFrame,
+    design: Design,
+) -> tuple[pd.DataFrame, Tables]:
+    checked = pd.concat([on_people, on_simulators])
+
+    def measure(coding: Coding) -> Tables:
+        ours, theirs = coding.rows(people), first_run(coding.rows(coded))
+        theirs = theirs[theirs["reason_status"] == OK]
+        final = pd.concat([ours[ours["status"] == OK].assign(source=HUMAN), theirs])
+        read = _read(coding, answers, design)
+        return measure_coder(coding.rows(checked), final, read, coding.codebook)
+
+    names = set(checked.get("coding", []))
+    made = Codings(items=[one for one in codings.items if one.name in names]).each(measure)
+    return made.pop("coder_errors", _NO_ROWS), made
+
+
+def _labelled(codings: Codings, human_codes: pd.DataFrame) -> Codings:
+    return Codings(items=[one for one in codings.items if one.takes_labels and len(human_codes)])
+
+
+def _labels(
+    coding: Coding, human_codes: pd.DataFrame, rationales: pd.DataFrame, design: Design
+) -> pd.DataFrame:
+    own = human_codes if coding.takes_labels else human_codes.head(0)
+    return labels_on(own, rationales, coding.codebook, design.on(coding.question))
+
+
+def _people(rationales: pd.DataFrame, labels: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """With no open end, the labels can only be about supplied reasons, and have no text."""
+    items = peoples_items(rationales, design)
+    return items if design.open_ends else labels.loc[labels["source"] == HUMAN, items.columns]
+
+
+def _read(coding: Coding, answers: pd.DataFrame, design: Design) -> list[str]:
+    return list(texts_to_code(coding, answers, design)["source"].unique())
 
 
 def log_codings(

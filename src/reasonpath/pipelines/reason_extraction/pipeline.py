@@ -5,6 +5,7 @@ from reasonpath.pipelines.reason_extraction import nodes
 
 def create_pipeline() -> Pipeline:
     coder = ["design", "models", "params:extraction"]
+    taught = ["codings", "teaching"]
     return Pipeline(
         [
             Node(
@@ -14,16 +15,29 @@ def create_pipeline() -> Pipeline:
                 name="plan_codings",
             ),
             Node(
+                nodes.teach_coders,
+                ["codings", "rationales", "panel_answers", "human_codes", *coder, "params:seed"],
+                "teaching",
+                name="teach_coders",
+                tags="blind",
+            ),
+            Node(
                 nodes.extract_reasons,
-                ["codings", "rationales", "supplied_reasons", *coder],
+                [*taught, "rationales", "supplied_reasons", *coder],
                 ["extracted_reasons", "extraction_usage"],
                 name="extract_reasons",
                 tags="blind",
             ),
             Node(
+                nodes.check_on_people,
+                [*taught, "rationales", "supplied_reasons", "human_codes", *coder],
+                ["checked_people", "coder_quality"],
+                name="check_on_people",
+            ),
+            Node(
                 nodes.review_reasons,
-                ["codings", "extracted_reasons", "human_codes"],
-                ["human_reasons", "coder_quality"],
+                [*taught, "extracted_reasons", "rationales", "human_codes", "design"],
+                "human_reasons",
                 name="review_reasons",
             ),
             Node(
@@ -34,3 +48,30 @@ def create_pipeline() -> Pipeline:
             ),
         ]
     )
+
+
+def after_simulation() -> list[Node]:
+    """What can be said of the coder only once the simulators' answers are coded."""
+    answers = ["rated_answers", "coded_answers"]
+    coder = ["design", "models", "params:extraction"]
+    return [
+        Node(
+            nodes.check_on_simulators,
+            ["codings", "teaching", "rationales", *answers, "human_codes", *coder],
+            "checked_simulators",
+            name="check_on_simulators",
+        ),
+        Node(
+            nodes.measure_coders,
+            [
+                "codings",
+                "checked_people",
+                "checked_simulators",
+                "human_reasons",
+                *answers,
+                "design",
+            ],
+            ["coder_errors", "coder_measures"],
+            name="measure_coders",
+        ),
+    ]

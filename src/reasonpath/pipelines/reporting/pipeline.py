@@ -17,6 +17,7 @@ _RESULTS = {
         "intake",
         "human_reasons",
         "coder_quality",
+        "coder_measures",
         "cells",
         "readouts",
         "group_findings",

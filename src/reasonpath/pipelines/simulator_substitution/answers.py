@@ -14,6 +14,7 @@ from reasonpath.pipelines.datasets import Tables
 from reasonpath.reasons import codings as coders
 from reasonpath.reasons.codings import Codebooks, Coding, Codings
 from reasonpath.reasons.extract import ExtractionSettings, needs_embedded
+from reasonpath.reasons.trained import UNTAUGHT, Teaching
 from reasonpath.simulate import plan, rating
 from reasonpath.simulate.arms import SOURCES
 from reasonpath.simulate.callables import Called, ask
@@ -54,7 +55,7 @@ def plan_simulation(
         "The embedded simulator (leave it out with --arms none)": any(c.embedded for c in chats),
         "The embedder that rates simulated text": writes and models.settings.embedder.embedded,
         "The coder of simulated text": (writes or coders.has_uncoded_text(panels, design))
-        and needs_embedded(extraction.extractors[0], models),
+        and needs_embedded(extraction.coders[0], models),
     }
     for name in (name for name, needed in needs.items() if needed):
         require_extra(name)
@@ -113,6 +114,7 @@ def code_answers(
     design: Design,
     models: Models,
     settings: ExtractionSettings,
+    teaching: Teaching = UNTAUGHT,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     places = answers.groupby("question").indices
 
@@ -122,14 +124,15 @@ def code_answers(
         return answers.iloc[np.sort(np.concatenate(rows))]
 
     def coded(coding: Coding) -> pd.DataFrame:
-        view = coders.code_answers(coding, own(coding), design, models, settings)
+        view = coders.code_answers(coding, own(coding), design, models, settings, teaching)
         return with_distribution(view, design) if coding.question == design.asked else view
 
     def promoted(coding: Coding) -> pd.DataFrame:
         # Where nothing else needs a coder, the concepts alone are no cause to load one.
         idle = coding.supplied and coders.texts_to_code(coding, own(coding), design).empty
         extractor = "lexical" if idle else coding.extractor
-        return coders.code_concepts(coding, extractor, design.on(coding.question), models, settings)
+        asked = design.on(coding.question)
+        return coders.code_concepts(coding, extractor, asked, models, settings, teaching)
 
     return codings.stacked(coded), codings.explained.stacked(promoted), models.usage()
 

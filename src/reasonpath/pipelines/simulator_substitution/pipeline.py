@@ -2,6 +2,7 @@ from kedro.pipeline import Node, Pipeline
 
 from reasonpath.audit.questions import judge_questions
 from reasonpath.audit.reruns import rerun_verdicts
+from reasonpath.pipelines.reason_extraction.pipeline import after_simulation
 from reasonpath.pipelines.simulator_substitution import answers, scores
 
 
@@ -62,11 +63,12 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 answers.code_answers,
-                ["codings", "rated_answers", "design", "models", "params:extraction"],
+                ["codings", "rated_answers", "design", "models", "params:extraction", "teaching"],
                 ["coded_answers", "promoted_reasons", "simulation_usage"],
                 name="code_answers",
                 tags="blind",
             ),
+            *after_simulation(),
             Node(
                 scores.substitute_reasons,
                 [

@@ -14,7 +14,7 @@ _PREDICTIONS = ["readout", *CELL, "fold", "outcome", "prediction"]
 _QUESTION_ANSWERS = [*_KEYS, "question", "status", "rated_by", "number", "chosen", "text"]
 # By the stage that makes them. A table that is not listed stays in the catalog.
 _PUBLISHED = {
-    *("exclusions", "coder_quality", "usage"),
+    *("exclusions", "coder_quality", "coder_scores", "corrected_shares", "usage"),
     *("scores", "lifts", "coefficients", "ablation", "signed", "tuning"),
     *("findings", "finding_tests", "coder_risk"),
     *("controls", "substitution", "simulators", "agreement", "reason_agreement", "voice_selection"),

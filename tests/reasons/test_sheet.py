@@ -7,29 +7,40 @@ import pytest
 from support.reasons import CODEBOOK, DESIGN, answers, states
 
 from reasonpath.errors import InputError
-from reasonpath.reasons.review import apply_overrides, export_blind_sample, read_human_codes
+from reasonpath.reasons.corrections import apply_overrides
+from reasonpath.reasons.labels import peoples_items
+from reasonpath.reasons.sheet import export_blind_sample
+from reasonpath.reasons.sheet_codes import read_sheet
 
 HEADER = "respondent,concept,price,comfort,battery,no_reason\n"
 CELLS = pd.DataFrame({"respondent": ["007", "r1", "r2", "-4"], "concept": "A"})
 NAN = pytest.approx(np.nan, nan_ok=True)
 
 
+def items(rationales):
+    return peoples_items(rationales.assign(question="rationale"), DESIGN).assign(rated="outcome")
+
+
+def read_human_codes(path, **options):
+    return read_sheet(path, {"outcome": CODEBOOK}, items(CELLS.assign(text="")), **options)[0]
+
+
 def export(rationales, path, size=10, seed=0):
     rng = np.random.default_rng(seed)
-    return export_blind_sample(rationales, DESIGN, CODEBOOK, size, rng, path)
+    return export_blind_sample(items(rationales), DESIGN, CODEBOOK, size, rng, path)
 
 
 def read(tmp_path, rows, header=HEADER, **options):
     path = tmp_path / "codes.csv"
     path.write_text(header + rows, encoding="utf-8")
-    return read_human_codes(path, CODEBOOK, CELLS, **options)
+    return read_human_codes(path, **options)
 
 
 def test_a_workbook_is_blind_and_inert_and_comes_back_as_codes(tmp_path):
     path = tmp_path / "codes.xlsx"
     rationales = CELLS.assign(text=["=1+1\x07", "", "fine", "dear"], outcome=5, **{"Z:price": 1})
     assert export(rationales, path) == 3
-    assert read_human_codes(path, CODEBOOK, CELLS).empty
+    assert read_human_codes(path).empty
     book = openpyxl.load_workbook(path)
     header, *rows = book["codes"].iter_rows()
     columns = ["respondent", "concept", "text", *CODEBOOK.names, "no_reason", "notes"]
@@ -40,7 +51,7 @@ def test_a_workbook_is_blind_and_inert_and_comes_back_as_codes(tmp_path):
     by_id = {row[0].value: row for row in rows}
     by_id["007"][3].value, by_id["-4"][6].value = -1, "x"
     book.save(path)
-    codes = read_human_codes(path, CODEBOOK, CELLS).set_index("respondent")
+    codes = read_human_codes(path).set_index("respondent")
     assert states(codes.loc[["007", "-4"]]) == [[-1, 0, 0], [0, 0, 0]]
     assert len(codes) == 2
 

@@ -1,0 +1,157 @@
+"""Commands that prepare and teach the coder: `codebook`, `sample`, `coder` and `review`."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reasonpath.cli.audit import STUDY_HELP, audit_parameters
+from reasonpath.cli.options import add_coder_option, add_run_options, positive
+from reasonpath.errors import InputError
+from reasonpath.pipelines.runner import compute, resolve_parameters, study_key
+
+if TYPE_CHECKING:
+    from reasonpath.models.hub import Models
+    from reasonpath.pipelines.parameters import RunSettings
+    from reasonpath.study.design import Design
+
+
+def register(commands: Any) -> None:
+    codebook = _command(commands, "codebook", "draft a codebook from the rationales", _codebook)
+    codebook.add_argument(
+        "--reasons", type=positive, default=8, metavar="N", help="how many to look for (default: 8)"
+    )
+    codebook.add_argument(
+        "--file", type=Path, help="where to write it (default: STUDY/codebook.yml)"
+    )
+    _add_question(codebook)
+    add_run_options(codebook)
+
+    sample = _command(commands, "sample", "export a blind sample for people to code", _sample)
+    sample.add_argument("--size", type=positive, default=100, metavar="N", help="default: 100")
+    sample.add_argument("--file", type=Path, help="xlsx or csv (default: STUDY/human_codes.xlsx)")
+    sample.add_argument("--seed", type=int, default=0, metavar="N")
+    sample.add_argument(
+        "--simulated", action="store_true", help="mix in as many of the panels' answers"
+    )
+    _add_question(sample)
+
+    coder = _command(commands, "coder", "score coders against people's codes", _coder)
+    add_coder_option(coder, "default: embedded")
+    add_run_options(coder)
+
+
+def _command(commands: Any, name: str, purpose: str, handler: Any) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=purpose)
+    parser.add_argument("study", metavar="STUDY", help=STUDY_HELP)
+    parser.set_defaults(handler=handler)
+    return parser
+
+
+def _add_question(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--question",
+        metavar="NAME",
+        help="the rating whose open ends are read (default: the main one)",
+    )
+
+
+def _in_focus(design: "Design", name: str | None) -> "Design":
+    explained = [one for one in design.rated if design.on(one).open_ends]
+    if not explained:
+        raise InputError("The study has no open end, so there is no text to code.")
+    if name not in (None, *explained):
+        raise InputError(
+            f"--question: no open end explains '{name}'. Choose from {', '.join(explained)}."
+        )
+    return design.on(name or explained[0])
+
+
+def _codebook(args: argparse.Namespace) -> None:
+    from reasonpath.files import write_text
+    from reasonpath.reasons.draft import draft_codebook
+    from reasonpath.reasons.labels import peoples_items
+    from reasonpath.stats.seeds import rng_for
+    from reasonpath.study import load
+
+    study = load.open_study(args.study)
+    path = _new_file(args, "codebook.yml")
+    design = _in_focus(study.design, args.question)
+    rationales = peoples_items(load.split_roles(study).rationales, design)
+    with _models(args) as (models, run):
+        # The embedded default is too small to name a theme; a model that the user chose is not.
+        chosen = models.settings.extractor or models.settings.simulator
+        chat = models.chat("extractor") if chosen.model else None
+        embedder, rng = models.embedder(design.language), rng_for(run.seed, "codebook")
+        write_text(path, draft_codebook(rationales, design, embedder, chat, args.reasons, rng))
+    print(f"Wrote {path}, without seeing any rating. Read it and mend the wording.")
+    if path.resolve() not in study.codebook_paths:
+        print(f"To use it, set `codebook: {path.name}` in study.yml.")
+
+
+def _sample(args: argparse.Namespace) -> None:
+    from reasonpath.reasons.labels import all_items, peoples_items
+    from reasonpath.reasons.sheet import export_blind_sample
+    from reasonpath.stats.seeds import rng_for
+
+    path, rng = _new_file(args, "human_codes.xlsx"), rng_for(abs(args.seed), "blind sample")
+    made = _texts({"study": args.study})
+    design, rationales = _in_focus(made["design"], args.question), made["rationales"]
+    items = peoples_items(rationales, design)
+    if args.simulated:
+        items = all_items(rationales, made["panel_answers"], design)
+    codebook = made["codebooks"].of(design.asked)
+    count = export_blind_sample(items, design, codebook, args.size, rng, path)
+    print(f"Wrote {count} answers to {path}.")
+    print(f"Once coded, add `human_codes: {path.name}` to study.yml.")
+
+
+def _texts(parameters: dict[str, Any]) -> dict[str, Any]:
+    """The study's texts, even while the sheet that study.yml names is yet to be written."""
+    wanted = ["design", "codebooks", "rationales", "panel_answers", "human_codes"]
+    made = compute(["study", "codebooks"], parameters)
+    if (sheet := made["study"].human_codes) and not Path(sheet).exists():
+        made["study"] = made["study"].model_copy(update={"human_codes": None})
+    return compute(wanted, parameters, inputs=made)
+
+
+def _coder(args: argparse.Namespace) -> None:
+    parameters = audit_parameters(args)
+    made = compute(["human_codes"], parameters)
+    if made["human_codes"].empty:
+        raise InputError(
+            "The study has no coded answers. Code some with `reasonpath review`, or export a sheet "
+            "with `reasonpath sample` and name it under `human_codes` in study.yml."
+        )
+    made = compute(["codings", "teaching", "coder_quality"], parameters)
+    for coding in (coding for coding in made["codings"].items if coding.takes_labels):
+        print(f"{coding.name} ({coding.coder_model})")
+        if trained := made["teaching"].of(coding.name).coder(coding.codebook):
+            print(trained.account)
+        if (scores := coding.rows(made["coder_quality"])).empty:
+            print("It is not measured: none of people's coded answers was drawn at random.\n")
+        else:
+            print(scores.to_string(index=False, float_format="{:.3f}".format, na_rep="-"), "\n")
+
+
+def _new_file(args: argparse.Namespace, name: str) -> Path:
+    """In the study's folder, or for a bundled recipe in this one."""
+    folder = Path(study_key(args.study))
+    path = args.file or (folder / name if folder.is_absolute() else Path(name))
+    if path.exists():
+        raise InputError(f"{path} exists, and is left as it is. Name another with --file.")
+    return path
+
+
+@contextmanager
+def _models(args: argparse.Namespace) -> Iterator[tuple["Models", "RunSettings"]]:
+    """The models of the study's audit, on the same store, so that each reuses the other's work."""
+    from reasonpath.models.hub import Models
+    from reasonpath.parallel import cluster
+    from reasonpath.pipelines.parameters import REPLY_STORE
+
+    run = resolve_parameters(audit_parameters(args))
+    store = Path(str(run.out), REPLY_STORE)
+    with cluster(run.scheduler), Models(run.models, store, run.seed) as models:
+        yield models, run

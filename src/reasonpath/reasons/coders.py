@@ -1,0 +1,44 @@
+"""The coders, by name."""
+
+from reasonpath.errors import InputError
+from reasonpath.reasons.codes import Codes, Passage
+from reasonpath.reasons.job import Coder, Job, texts_of
+from reasonpath.reasons.lexical import code_lexically
+from reasonpath.reasons.llm import code_with_chat
+from reasonpath.reasons.similarity import code_by_similarity
+from reasonpath.reasons.taught import TAUGHT
+from reasonpath.reasons.teaching import code_as_taught, code_zero_shot, teach_embedded
+from reasonpath.reasons.verify import code_verified
+from reasonpath.yamlio import did_you_mean
+
+
+def _embedding(passages: list[Passage], job: Job) -> list[Codes]:
+    embedder = job.models.embedder(job.design.language)
+    return code_by_similarity(texts_of(passages), job.codebook, embedder)
+
+
+def _lexical(passages: list[Passage], job: Job) -> list[Codes]:
+    return code_lexically(texts_of(passages), job.codebook)
+
+
+def _llm(passages: list[Passage], job: Job) -> list[Codes]:
+    chat = job.models.chat("extractor")
+    return code_with_chat(passages, job.codebook, job.design, chat, "extraction")
+
+
+CODERS = {
+    "embedded": Coder(code_as_taught, in_process=True, teach=teach_embedded),
+    "zero_shot": Coder(code_zero_shot, in_process=True),
+    "taught": TAUGHT,
+    "llm": Coder(_llm, ("extractor",), reads_concept=True),
+    "verified": Coder(code_verified, ("extractor", "verifier"), reads_concept=True, embeds=True),
+    "lexical": Coder(_lexical),
+    "embedding": Coder(_embedding, embeds=True),
+}
+
+
+def coder_called(name: str) -> Coder:
+    if name not in CODERS:
+        hint = did_you_mean(name, CODERS) or f" Choose from {', '.join(CODERS)}."
+        raise InputError(f"There is no coder '{name}'.{hint}")
+    return CODERS[name]
