@@ -19,6 +19,7 @@ def rerun_verdicts(
     answers: pd.DataFrame,
     anchor_ratings: pd.DataFrame,
     verdicts: dict[str, pd.DataFrame],
+    coder_errors: pd.DataFrame,
     design: Design,
     settings: VerdictSettings,
     seed: int,
@@ -26,10 +27,11 @@ def rerun_verdicts(
     """`reruns` holds every verdict by `factor` and `variant`; `flips`, how often each changed."""
     primary = codings.primary
     people, simulated = primary.rows(cells), primary.rows(answers)
+    errors = primary.rows(coder_errors) if len(coder_errors) else None
 
     def again(table: pd.DataFrame, uses: Iterable[str] = USES) -> pd.DataFrame:
         given = (people, table, design, primary.codebook, pd.DataFrame(), settings, seed)
-        return judge(*given, uses=uses, references=False)["verdicts"]
+        return judge(*given, uses=uses, references=False, coder_errors=errors)["verdicts"]
 
     parts = []
     for coding in (coding for coding in codings.items if coding.varies != "question"):

@@ -85,7 +85,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 scores.judge_simulators,
-                ["codings", "cells", "coded_answers", "promoted_reasons", *verdict],
+                ["codings", "cells", "coded_answers", "promoted_reasons", "coder_errors", *verdict],
                 "verdicts",
                 name="judge_simulators",
             ),
@@ -97,7 +97,15 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 rerun_verdicts,
-                ["codings", "cells", "coded_answers", "anchor_ratings", "verdicts", *verdict],
+                [
+                    "codings",
+                    "cells",
+                    "coded_answers",
+                    "anchor_ratings",
+                    "verdicts",
+                    "coder_errors",
+                    *verdict,
+                ],
                 "robustness",
                 name="rerun_verdicts",
             ),

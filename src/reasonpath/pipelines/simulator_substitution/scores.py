@@ -49,6 +49,7 @@ def judge_simulators(
     cells: pd.DataFrame,
     answers: pd.DataFrame,
     promoted: pd.DataFrame,
+    coder_errors: pd.DataFrame,
     design: Design,
     settings: VerdictSettings,
     seed: int,
@@ -58,7 +59,10 @@ def judge_simulators(
         asked = design.on(coding.question)
         simulated = with_distribution(simulated, asked)
         given = (people, simulated, asked, coding.codebook, coding.rows(promoted), settings, seed)
-        return judge(*given) | (diagnose(*given) if coding is codings.primary else {})
+        errors = coding.rows(coder_errors) if len(coder_errors) else None
+        return judge(*given, coder_errors=errors) | (
+            diagnose(*given) if coding is codings.primary else {}
+        )
 
     return codings.each(score)
 
