@@ -43,6 +43,10 @@ class Mean:
         parts[rows], pulls[rows] = self.parts, self.pulls
         return replace(self, units=units, parts=parts, pulls=pulls)
 
+    def columns(self, chosen: slice) -> "Mean":
+        sliced = {name: x[..., chosen] for name, x in vars(self).items() if name != "units"}
+        return Mean(units=self.units, **sliced)
+
     def __sub__(self, other: "Mean") -> "Mean":
         left, right = aligned(self, other)
         return Mean(
@@ -71,7 +75,7 @@ def weighted_mean(
 ) -> Mean:
     """`values` has a row for each unit, NaN where missing. `weights` is one column, or as wide."""
     present = ~np.isnan(values)
-    weights = present * (1.0 if weights is None else weights.reshape(len(values), -1))
+    weights = present * (1.0 if weights is None else np.atleast_2d(weights.T).T)
     total, count = weights.sum(axis=0), np.count_nonzero(weights, axis=0)
     portions = weights / np.where(total > 0, total, 1)
     values = np.where(present, values, 0.0)

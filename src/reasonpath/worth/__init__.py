@@ -1,0 +1,1 @@
+"""What a simulator is worth: blends, forecasts, repair, screening and plans."""

@@ -1,0 +1,146 @@
+"""Reading the track records of earlier audits from their output folders."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.errors import InputError
+from reasonpath.files import OUTPUT_FORMAT, without_guards
+from reasonpath.readers import read_table
+from reasonpath.study.design import Design
+from reasonpath.worth.record import FORMAT, NUMBERS, SIDES, WORDS, conformed, summarised
+
+_FIX = "Restore the file, or run that audit again"
+
+
+def read_history(design: Design) -> pd.DataFrame:
+    """Every row of every folder under `history`. `wave` is the folder's place in that list."""
+    records = [conformed(pd.DataFrame()).assign(audit="", wave=0, synthetic=False)]
+    for wave, folder in enumerate(map(Path, design.history)):
+        summary = _summary(folder)
+        about = {"audit": summary["study"], "synthetic": bool(summary.get("synthetic"))}
+        records.append(_record(folder, summary, design).assign(wave=wave, **about))
+    return conformed(pd.concat(records, ignore_index=True)).astype({"audit": "str"})
+
+
+def _summary(folder: Path) -> dict[str, Any]:
+    path = folder / "summary.json"
+    if not path.is_file():
+        raise InputError(
+            f"history: {folder} has no summary.json. Name the output folder of an earlier audit, "
+            "which holds its report.html. A relative path starts from the study's folder."
+        )
+    summary = _document(path)
+    if not {"study", "simulators", "files"} <= set(summary):
+        raise InputError(
+            f"history: {path} is not the summary of an audit. Remove it from the list."
+        )
+    _check_format(path, summary.get("format"), OUTPUT_FORMAT)
+    return summary
+
+
+def _record(folder: Path, summary: dict[str, Any], design: Design) -> pd.DataFrame:
+    if "tables/track_record.csv" in summary["files"]:
+        path = folder / "tables" / "track_record.csv"
+        record = _table(path, WORDS, NUMBERS)
+        for version in record["format"].unique():
+            _check_format(path, version, FORMAT)
+        return conformed(record)
+    if "tables/rating_distributions.csv" in summary["files"]:
+        return conformed(_from_release_0_1(folder, summary, design))
+    return conformed(pd.DataFrame())
+
+
+def _from_release_0_1(folder: Path, summary: dict[str, Any], design: Design) -> pd.DataFrame:
+    """It kept no track record, but its tables hold the same aggregates."""
+    tables, keys = folder / "tables", ["source", "concept"]
+    ratings = _table(tables / "rating_distributions.csv", keys, ["rating", *SIDES])
+    shares = ratings.astype({"rating": int}).pivot_table(list(SIDES), keys, "rating")
+    points = np.array(shares["people"].columns)
+    scale = int(points[0]), int(points[-1])
+    top_two = design.model_copy(update={"scale": scale}).top_two
+    parts = [summarised(shares[side], points, top_two, side) for side in SIDES]
+    parts += [shares[side].add_prefix(f"{side}:") for side in SIDES]
+    if "tables/shares.csv" in summary["files"]:
+        reasons = _table(tables / "shares.csv", [*keys, "reason"], ["sign", *SIDES])
+        signed = np.where(reasons["sign"] > 0, "+", "-") + reasons["reason"]
+        wide = reasons.assign(signed=signed).pivot_table(list(SIDES), keys, "signed")
+        parts += [wide[side].add_prefix(f"{side}:") for side in SIDES]
+    record = parts[0].join(parts[1:]).reset_index()
+    listed = _listed_concepts(tables / "concepts.csv", record["concept"])
+    entries = [summary["simulators"].get(source, {}) for source in record["source"]]
+    return record.assign(
+        format=FORMAT,
+        model=[entry.get("model") for entry in entries],
+        wording=_wording(tables / "roles.csv"),
+        codebook=summary.get("codebook", {}).get("hash"),
+        text=listed["text"].to_numpy(),
+        people_base=listed["answers"].to_numpy() * [_covered(one, summary) for one in entries],
+        scale_low=scale[0],
+        scale_high=scale[1],
+    )
+
+
+def _listed_concepts(path: Path, names: pd.Series) -> pd.DataFrame:
+    """That table gives a concept that has a label as "name: label"."""
+    listed = _table(path, ["concept", "text"], ["answers"])
+    places = {}
+    for name in names.unique():
+        same = listed["concept"] == name
+        found = same if same.any() else listed["concept"].str.startswith(f"{name}: ")
+        if not found.any():
+            raise InputError(f"history: {path} has no row for the concept {name}. {_FIX}.")
+        places[name] = found.idxmax()
+    return listed.loc[names.map(places)]
+
+
+def _wording(path: Path) -> str:
+    roles = _table(path, ["symbol", "fields"], [])
+    return "".join(roles.loc[roles["symbol"] == "Y", "fields"]).rpartition(" (")[0]
+
+
+def _covered(entry: dict[str, Any], summary: dict[str, Any]) -> float:
+    """A matched simulator was compared only with the people whom it answered for."""
+    return (
+        min(entry["cells"] / summary["cells"], 1)
+        if entry.get("matched") and entry.get("cells")
+        else 1
+    )
+
+
+def _document(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        raise InputError(f"history: {path} cannot be read as JSON. {_FIX}.") from None
+
+
+def _table(path: Path, words: Sequence[str], numbers: Sequence[str]) -> pd.DataFrame:
+    table = without_guards(read_table(path, [*words, *numbers]))
+    if lacking := [name for name in (*words, *numbers) if name not in table]:
+        raise InputError(f"history: {path} has no column '{lacking[0]}'. {_FIX}.")
+    shares = [name for name in table if name.startswith(tuple(f"{side}:" for side in SIDES))]
+    return table.assign(**{name: _numbers(table[name], path) for name in (*numbers, *shares)})
+
+
+def _numbers(written: pd.Series, path: Path) -> pd.Series:
+    """A spreadsheet may have saved the table again with decimal commas."""
+    numbers = pd.to_numeric(written.str.replace(",", "."), errors="coerce").astype(float)
+    if (wrong := ~np.isfinite(numbers) & (written != "")).any():
+        raise InputError(
+            f"history: {path}, row {wrong.idxmax()}, column '{written.name}': "
+            f"'{written[wrong].iloc[0][:40]}' is not a number. {_FIX}."
+        )
+    return numbers
+
+
+def _check_format(path: Path, version: Any, known: int) -> None:
+    if version != known:
+        raise InputError(
+            f"history: {path} has format {version}, which this reasonpath does not read. "
+            "Upgrade reasonpath, or remove the folder from the list."
+        )
