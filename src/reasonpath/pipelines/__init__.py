@@ -5,6 +5,7 @@ AUDIT = (
     "reason_extraction",
     "readout_modeling",
     "simulator_substitution",
+    "worth",
     "reporting",
 )
 OTHERS = ("calibration", "simbench", "hacking", "recommender")

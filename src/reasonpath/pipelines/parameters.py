@@ -15,6 +15,7 @@ from reasonpath.readout.settings import ReadoutSettings
 from reasonpath.reasons.extract import ExtractionSettings
 from reasonpath.simulate.settings import SimulationSettings
 from reasonpath.strict import Strict
+from reasonpath.worth.settings import WorthSettings
 from reasonpath.yamlio import did_you_mean
 
 REPLY_STORE = "replies.sqlite"
@@ -30,6 +31,7 @@ class RunSettings(Strict):
     readout: ReadoutSettings
     simulation: SimulationSettings
     verdict: VerdictSettings
+    worth: WorthSettings
     calibration: CalibrationSettings
     calibration_study: str | None
     simbench: SimbenchSettings

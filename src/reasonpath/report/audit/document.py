@@ -9,10 +9,12 @@ from reasonpath.report.audit.readouts import readout_section, substitution_secti
 from reasonpath.report.audit.results import Results
 from reasonpath.report.audit.sample import study_section
 from reasonpath.report.audit.scorecard import notices, scorecard_section
+from reasonpath.report.audit.worth import worth_section
 from reasonpath.report.page import Page
 
 _SECTIONS = (
     scorecard_section,
+    worth_section,
     readout_section,
     substitution_section,
     diagnosis_section,

@@ -8,6 +8,7 @@ from reasonpath.columns import CELL, HUMAN, OK, role_columns, with_role
 from reasonpath.report.audit.results import Results, Tables
 from reasonpath.report.audit.sample import study_tables
 from reasonpath.simulate.generate import first_run
+from reasonpath.worth.tables import COLUMNS as WORTH_TABLES
 
 _KEYS = ["source", *CELL, "sample"]
 _PREDICTIONS = ["readout", *CELL, "fold", "outcome", "prediction"]
@@ -22,6 +23,9 @@ _PUBLISHED = {
     *("rating_distributions", "lost_tails", "reason_slopes", "subgroup_gaps"),
     *("reruns", "flips"),
     *("question_verdicts", "question_comparisons", "question_shares"),
+    *("question_verdicts", "question_shares"),
+    *WORTH_TABLES,
+    "track_record",
 }
 
 

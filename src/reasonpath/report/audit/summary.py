@@ -10,6 +10,7 @@ from reasonpath.reasons.codings import Coding
 from reasonpath.reasons.quality import OVERALL
 from reasonpath.report.audit.questions import question_entries
 from reasonpath.report.audit.results import Results, Tables
+from reasonpath.report.audit.worth import worth_summary
 from reasonpath.study.answers import texts_of
 
 Entries = dict[str, dict[str, Any]]
@@ -49,6 +50,7 @@ def summarise(results: Results) -> dict[str, Any]:
         },
         "controls": _keyed(results["controls"], "control"),
         "simulators": simulators,
+        "worth": worth_summary(results),
         "references": {
             name: _judged(tables, name) for name in overview.loc[overview["reference"], "source"]
         },
