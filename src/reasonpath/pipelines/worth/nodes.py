@@ -42,13 +42,13 @@ def log_worth(
 ) -> None:
     models, estimates = _models(planned, design), worth["estimates"]
     asked = estimates[(estimates["method"] == "people") & (estimates["measure"] == "mean")]
-    for question, coding in codings.by_question.items():
+    for question, coding in codings.explained.by_question.items():
         cells = asked.loc[asked["question"] == question, "base"].sum()
         for name, digest in digests(worth, question).items():
             params = run_params(design, coding, seed, cells, model=models.get(name) or name)
             figures = pd.json_normalize(digest, sep=".").to_dict("records")[0]
             words = {key: value for key, value in figures.items() if isinstance(value, str)}
-            tracker.child(name, "worth", params | {"question": question} | words, figures)
+            tracker.child(name, "worth", params | words, figures)
 
 
 def _models(planned: Tables, design: Design) -> dict[str, str]:

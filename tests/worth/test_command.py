@@ -1,0 +1,162 @@
+"""Worth through `reasonpath audit`, on synthetic people and scripted panels."""
+
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import audits
+from support.audits import audit, runs, summary, table, write_yaml
+from support.endpoint import Endpoint
+from support.worth import answers, panel_of, text_of, true_mean
+
+SPRING = {f"s{i}": appeal for i, appeal in enumerate(np.linspace(-1, 1, 10))}
+SUMMER = {"n0": -0.8, "n1": -0.3, "n2": 0.2, "n3": 0.7}
+COSTS = {"worth": {"interview_cost": 5, "call_cost": 0.001, "shortlist": 2}}
+PANEL = {"file": "panel.csv", "matched": True, "same_frame": True, "scripted": True, "model": "m1"}
+
+
+def write_study(folder, people, panel, **keys):
+    folder.mkdir()
+    people.drop(columns="twin").to_csv(folder / "people.csv", index=False)
+    panel.to_csv(folder / "panel.csv", index=False)
+    study = {
+        "format": 1,
+        "name": folder.name,
+        "synthetic": True,
+        "responses": "people.csv",
+        "respondent": "respondent",
+        "concept": "concept",
+        "outcome": {"column": "rating", "scale": [1, 5], "question": "Would you buy it?"},
+        "concepts": {name: {"text": text_of(name)} for name in panel["concept"].unique()},
+        "panels": {"sim": PANEL},
+    }
+    write_yaml(folder / "study.yml", study | keys)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def seasons(tmp_path_factory, empty_mlflow_store):
+    """Spring forecasts four concepts, and summer fields them."""
+    folder, rng = tmp_path_factory.mktemp("seasons"), np.random.default_rng(0)
+    (folder / "mlruns").mkdir()
+    shutil.copy(empty_mlflow_store, folder / "mlruns")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        people, extra = answers(SPRING, 60, rng), answers(SPRING | SUMMER, 200, rng, prefix="x")
+        spring = write_study(folder / "spring", people, panel_of(people, extra))
+        assert audit(spring, "--arms", "none", out="spring/out", config=COSTS) == 0
+        people = answers(SUMMER, 60, rng)
+        summer = write_study(folder / "summer", people, panel_of(people), history=["../spring/out"])
+        assert audit(summer, "--arms", "none", out="summer/out") == 0
+    return folder
+
+
+@pytest.mark.slow
+def test_estimates_hold_people_simulator_blend_and_forecast(seasons):
+    found = table("estimates", seasons / "spring/out")
+    wanted = ["source", "question", "concept", "measure", "method", "estimate", "low", "high"]
+    assert list(found)[:9] == [*wanted, "worth"]
+    assert set(found["measure"]) == {"mean", "top2"}
+    means = found.query("measure == 'mean' and source != 'category_norm'")
+    truth = means["concept"].map(SPRING | SUMMER).map(true_mean)
+    held = truth.between(means["low"], means["high"]).groupby(means["method"])
+    assert held.size().to_dict() == {"people": 10, "simulator": 14, "blend": 10, "forecast": 4}
+    assert held.mean()["simulator"] == 0
+    assert held.mean().drop("simulator").min() >= 0.7
+
+
+@pytest.mark.slow
+def test_the_summary_the_report_and_mlflow_say_what_it_is_worth(seasons, monkeypatch):
+    monkeypatch.chdir(seasons)
+    worth = summary("spring/out")["worth"]["simulators"]["sim"]
+    assert 0 < worth["twins"]["low"] < worth["twins"]["worth"] < worth["twins"]["high"] < 60
+    assert (worth["shortlist"], worth["plan"]["advice"]) == (["n3", "n2"], "blend")
+    page = Path("spring/out/report.html").read_text(encoding="utf-8")
+    assert f"are worth about {worth['twins']['worth']:.0f} more people" in page
+    assert "Concepts that no person has seen" in page
+    logged = runs("worth")[0].data
+    assert logged.metrics["twins.worth"] == pytest.approx(worth["twins"]["worth"])
+    assert logged.params["model"] == "m1"
+
+
+@pytest.mark.slow
+def test_the_next_audit_holds_the_issued_forecasts_against_people(seasons):
+    issued = table("forecasts", seasons / "spring/out").query("measure == 'mean'")
+    past = table("past_forecasts", seasons / "summer/out")
+    said = table("estimates", seasons / "summer/out").query("method + measure == 'peoplemean'")
+    assert past["issued"].all()
+    np.testing.assert_allclose(past[["low", "high"]], issued[["low", "high"]], atol=1e-4)
+    np.testing.assert_allclose(past["people"], said["estimate"], atol=1e-4)
+    record = table("track_record", seasons / "spring/out")
+    assert len(record) == 14
+    assert not record.astype(str).stack().str.fullmatch(r"[px]\d+").any()
+
+
+def test_a_concept_that_only_a_panel_answered_is_reported_but_not_forecast(workspace):
+    rng = np.random.default_rng(1)
+    panel = panel_of(answers({"A": 0, "B": 0.5, "C": 1}, 40, rng, prefix="v"))
+    people = answers({"A": 0, "B": 0.5}, 30, rng)
+    study = write_study(workspace / "study", people, panel, panels={"sim": "panel.csv"})
+    assert audit(study, "--arms", "none") == 0
+    new = table("estimates").query("concept == 'C' and measure == 'mean'")
+    assert list(new["method"]) == ["simulator"]
+    own = panel.loc[panel["concept"] == "C", "rating"].mean()
+    assert new["estimate"].item() == pytest.approx(own, abs=1e-4)
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    assert f"C {own:.2f}" in page
+    assert "no forecast of what people would say of C" in page
+
+
+@pytest.mark.slow
+def test_our_own_arms_simulate_extra_twins_from_a_file_of_descriptors(workspace):
+    study = audits.write_study(workspace / "study", coded=True, extra_twins="frame.csv")
+    frame = audits.responses(30, seed=1).drop_duplicates("id")[["age", "tier", "use"]]
+    frame.to_csv(study / "frame.csv", index=False)
+    with Endpoint(audits.scripted) as server:
+        flags = ["--arms", "direct_reasons", "--samples", 1, "--respondents", "all"]
+        assert audit(study, *audits.endpoint_flags(server), *flags) == 0
+    for name in ("estimates", "reason_estimates"):
+        blends = table(name).query("method == 'blend'")
+        assert set(blends["concept"]) == {"A", "B"}
+        assert set(blends["extra_twins"]) == {30}
+
+
+@pytest.mark.slow
+def test_a_released_output_folder_gives_the_record_that_an_audit_writes_today(workspace):
+    from reasonpath.study.design import Design
+    from reasonpath.worth.history import read_history
+
+    with tarfile.open(audits.ROOT / "tests/release/0.1.0/project.tar.xz") as archive:
+        archive.extractall("old", filter="data")
+    assert audit("old/studies/panels", "--arms", "none", "--extractor", "lexical") == 0
+    design = Design(
+        name="x", scale=(1, 5), question="?", concepts={}, history=["old/out/panels", "out"]
+    )
+    old, new = (x.set_index(["source", "concept"]) for _, x in read_history(design).groupby("wave"))
+    same = ["wording", "text", "codebook", "people_mean", "people_top2", "simulator_mean"]
+    assert len(old) > 1
+    pd.testing.assert_frame_equal(old[same], new.loc[old.index, same], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "has no summary.json"),
+        ("{", "cannot be read as JSON"),
+        (json.dumps({"files": []}), "not the summary of an audit"),
+        (json.dumps({"study": "x", "simulators": {}, "files": [], "format": 9}), "has format 9"),
+    ],
+)
+def test_a_history_that_is_no_audit_is_refused_before_any_call(workspace, capsys, content, cause):
+    study = audits.write_study(workspace / "study", history=["../earlier"])
+    Path("earlier").mkdir()
+    if content:
+        Path("earlier/summary.json").write_text(content)
+    with Endpoint(audits.scripted) as server:
+        assert audit(study, *audits.endpoint_flags(server, "llm")) == 2
+    assert cause in capsys.readouterr().err
+    assert not server.calls
