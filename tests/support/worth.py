@@ -43,7 +43,9 @@ def assessed(people, panel, history=None, texts=None, settings=None, model="", *
     names = pd.concat([people, panel])["concept"].unique()
     concepts = {name: {"text": (texts or {}).get(name, text_of(name))} for name in names}
     design = Design(name="now", scale=(1, 5), question="Would you buy it?", concepts=concepts)
-    past = [x.assign(wave=i, audit=f"wave {i}", synthetic=False) for i, x in enumerate(history or [])]
+    past = [
+        x.assign(wave=i, audit=f"wave {i}", synthetic=False) for i, x in enumerate(history or [])
+    ]
     record = pd.concat([read_history(design), *past], ignore_index=True)
     design = design.model_copy(update={"history": [f"out{i}" for i in range(len(past))]})
     cells = people.rename(columns={"rating": "outcome"}).assign(weight=people.get("weight", 1.0))

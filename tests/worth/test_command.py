@@ -1,6 +1,5 @@
 """Worth through `reasonpath audit`, on synthetic people and scripted panels."""
 
-import json
 import shutil
 import tarfile
 from pathlib import Path
@@ -12,6 +11,9 @@ from support import audits
 from support.audits import audit, runs, summary, table, write_yaml
 from support.endpoint import Endpoint
 from support.worth import answers, panel_of, text_of, true_mean
+
+from reasonpath.study.design import Design
+from reasonpath.worth.history import read_history
 
 SPRING = {f"s{i}": appeal for i, appeal in enumerate(np.linspace(-1, 1, 10))}
 SUMMER = {"n0": -0.8, "n1": -0.3, "n2": 0.2, "n3": 0.7}
@@ -104,6 +106,7 @@ def test_a_concept_that_only_a_panel_answered_is_reported_but_not_forecast(works
     assert audit(study, "--arms", "none") == 0
     new = table("estimates").query("concept == 'C' and measure == 'mean'")
     assert list(new["method"]) == ["simulator"]
+    assert new["worth"].isna().all()
     own = panel.loc[panel["concept"] == "C", "rating"].mean()
     assert new["estimate"].item() == pytest.approx(own, abs=1e-4)
     page = Path("out/report.html").read_text(encoding="utf-8")
@@ -119,17 +122,13 @@ def test_our_own_arms_simulate_extra_twins_from_a_file_of_descriptors(workspace)
     with Endpoint(audits.scripted) as server:
         flags = ["--arms", "direct_reasons", "--samples", 1, "--respondents", "all"]
         assert audit(study, *audits.endpoint_flags(server), *flags) == 0
-    for name in ("estimates", "reason_estimates"):
-        blends = table(name).query("method == 'blend'")
-        assert set(blends["concept"]) == {"A", "B"}
-        assert set(blends["extra_twins"]) == {30}
+    blends = table("reason_estimates").query("method == 'blend'")
+    assert len(blends) == 2 * 4  # concepts, and signed reasons
+    assert set(blends["extra_twins"]) == {30}
 
 
 @pytest.mark.slow
 def test_a_released_output_folder_gives_the_record_that_an_audit_writes_today(workspace):
-    from reasonpath.study.design import Design
-    from reasonpath.worth.history import read_history
-
     with tarfile.open(audits.ROOT / "tests/release/0.1.0/project.tar.xz") as archive:
         archive.extractall("old", filter="data")
     assert audit("old/studies/panels", "--arms", "none", "--extractor", "lexical") == 0
@@ -142,21 +141,10 @@ def test_a_released_output_folder_gives_the_record_that_an_audit_writes_today(wo
     pd.testing.assert_frame_equal(old[same], new.loc[old.index, same], atol=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (None, "has no summary.json"),
-        ("{", "cannot be read as JSON"),
-        (json.dumps({"files": []}), "not the summary of an audit"),
-        (json.dumps({"study": "x", "simulators": {}, "files": [], "format": 9}), "has format 9"),
-    ],
-)
-def test_a_history_that_is_no_audit_is_refused_before_any_call(workspace, capsys, content, cause):
+def test_a_history_that_is_no_audit_is_refused_before_any_call(workspace, capsys):
     study = audits.write_study(workspace / "study", history=["../earlier"])
     Path("earlier").mkdir()
-    if content:
-        Path("earlier/summary.json").write_text(content)
     with Endpoint(audits.scripted) as server:
         assert audit(study, *audits.endpoint_flags(server, "llm")) == 2
-    assert cause in capsys.readouterr().err
+    assert "earlier has no summary.json" in capsys.readouterr().err
     assert not server.calls

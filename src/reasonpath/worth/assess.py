@@ -56,10 +56,8 @@ class Assessment:
             for name, more in found.items():
                 rows[name] += [labels | row for row in more]
 
-        human = plain_rows(
-            self._ours.means, lambda x: {"worth": x.count}, self._people, method="people"
-        )
-        add(human, HUMAN)
+        counts = {concept: {"worth": mean.count} for concept, mean in self._ours.means.items()}
+        add(plain_rows(self._ours.means, counts, self._people, method="people"), HUMAN)
         records = [self.history.head(0).assign(stimulus=0)]
         for simulator in read_simulators(self._people, self.answers):
             record, findings = self._across_concepts(simulator)
@@ -90,8 +88,9 @@ class Assessment:
 
     def _on_fielded_concepts(self, simulator: Simulator) -> Iterator[Rows]:
         alone = headline.alone(self._ours, simulator.cells)
-        worth = worth_figures(alone[0]) if alone else {}
-        yield plain_rows(simulator.cells.means, lambda _: worth, self._people, method="simulator")
+        # On a concept that people did not rate, its worth is unchecked.
+        worth = dict.fromkeys(self._ours.rows, worth_figures(alone[0])) if alone else {}
+        yield plain_rows(simulator.cells.means, worth, self._people, method="simulator")
         if alone:
             yield {"worth": headline.alone_rows(*alone)}
         if simulator.matched:

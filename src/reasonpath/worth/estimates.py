@@ -60,14 +60,14 @@ def difference_rows(
 
 
 def plain_rows(
-    means: Mapping[int, Mean], worth: Callable[[Mean], Figures], people: People, **labels: Any
+    means: Mapping[int, Mean], worth: Mapping[int, Figures], people: People, **labels: Any
 ) -> Rows:
     """One side's own toplines, and the differences between its concepts."""
 
     def between(one: int, other: int) -> Figures:
         return figures(means[one].columns(RATINGS) - means[other].columns(RATINGS), None)
 
-    found = {c: figures(mean, people.design.scale) | worth(mean) for c, mean in means.items()}
+    found = {c: figures(x, people.design.scale) | worth.get(c, {}) for c, x in means.items()}
     rows = concept_rows(found, people, **labels)
     return rows | difference_rows(list(means), between, people, **labels)
 

@@ -15,7 +15,7 @@ from reasonpath.worth.pool import past_concepts
 def forecast(
     new: pd.DataFrame, record: pd.DataFrame, scale: tuple[int, int]
 ) -> tuple[list[Row], list[Note]]:
-    """`new` holds the record's rows to forecast. No fit sees a copy of the text that it foretells."""
+    """`new` holds the record's rows to forecast. No fit sees a copy of the text it foretells."""
     if new.empty:
         return [], []
     past, source = past_concepts(record), new["source"].iloc[0]

@@ -11,7 +11,7 @@ _NEARLY_ONE = 1 - 1e-9
 
 
 def moments(people: Mean, twins: Mean) -> tuple[np.ndarray, np.ndarray]:
-    """The units, and what each adds to the two variances and the covariance: units x 3 x columns."""
+    """The units, and what each adds to both variances and the covariance: units x 3 x columns."""
     people, twins = aligned(people, twins)
     ours, theirs = people.parts, twins.parts
     return people.units, np.stack([ours**2, theirs**2, ours * theirs], axis=1)

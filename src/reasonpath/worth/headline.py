@@ -1,4 +1,4 @@
-"""What a simulator is worth on a typical concept: as twins, alone, and beside a model with no LLM."""
+"""What a simulator is worth on a typical concept: as twins, alone, and beside no LLM."""
 
 from dataclasses import dataclass, replace
 
@@ -61,13 +61,11 @@ def rival_link(ours: Cells, people: People) -> Link | None:
 
 
 def twins_rows(concepts: list[Twinned], own: Link, rival: Link | None, blended: bool) -> list[Row]:
-    given = [one.extra for one in concepts if one.blendable]
     count = effective = np.full(len(own.people), float(SUPPOSED_TWINS))
     if blended:
-        count, effective = (
-            _typical([x.count for x in given]),
-            _typical([x.effective for x in given]),
-        )
+        given = [one.extra for one in concepts if one.blendable]
+        sizes = _typical([x.count for x in given]), _typical([x.effective for x in given])
+        count, effective = (np.where(size > 0, size, size.max()) for size in sizes)
     rows = []
     for use, one in {"twins": own, "no_llm": rival}.items():
         if one:
@@ -78,7 +76,7 @@ def twins_rows(concepts: list[Twinned], own: Link, rival: Link | None, blended: 
 
 
 def alone(ours: Cells, theirs: Cells) -> tuple[Interval, np.ndarray] | None:
-    """The simulator's worth by itself for each measure, and the people that it is checked against."""
+    """The simulator's worth by itself for each measure, and the people it is checked against."""
     shared = [
         concept
         for concept, mean in theirs.means.items()

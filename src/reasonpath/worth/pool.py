@@ -32,7 +32,7 @@ def pooled(
 
 
 def past_concepts(record: pd.DataFrame) -> pd.DataFrame:
-    """One row for each text that people rated. Its copies are averaged, as they are not separate."""
+    """One row for each text that people rated. Copies are averaged, as they are not separate."""
     rated = record.dropna(subset="people_mean")
     base = rated["people_base"].fillna(1)
     bases = base.groupby(rated["stimulus"]).sum()

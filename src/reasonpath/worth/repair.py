@@ -1,4 +1,4 @@
-"""Correcting a simulator's shares: keep how it tells concepts apart, and take the rest from people."""
+"""Correcting a simulator's shares: it tells concepts apart, and people supply the rest."""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from reasonpath.worth.record import share_columns
 def repaired_ratings(
     people: np.ndarray, bases: np.ndarray, simulated: np.ndarray, new: np.ndarray
 ) -> np.ndarray:
-    """Shares of each point for the simulator's `new` means, by an ordered probit on its past ones."""
+    """Shares of each point for the simulator's `new` means, by an ordered probit on past ones."""
     below = people.cumsum(axis=1)[:, :-1].clip(0, 1)
     cuts = ndtri((bases[:, None] * below + 0.5) / (bases[:, None] + 1))
     across = simulated - simulated.mean()
@@ -22,7 +22,7 @@ def repaired_ratings(
 
 
 def repaired_reasons(people: np.ndarray, simulated: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """People's usual share of each reason, moved by one slope as the simulator's departs from its."""
+    """People's usual share of each reason, moved by one slope on the simulator's departure."""
     across = simulated - simulated.mean(axis=0)
     slope = np.maximum(ratio(np.sum(across * people), np.sum(across**2)), 0)
     return np.clip(people.mean(axis=0) + slope * (new - simulated.mean(axis=0)), 0, 1)

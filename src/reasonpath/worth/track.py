@@ -56,8 +56,8 @@ def _drift(line: Line, past: pd.DataFrame, now: pd.DataFrame, risk: float) -> li
     else:
         return []
     sentence = (
-        f"Drift: in “{now['audit'].iloc[0]}”, people's ratings were {how} {now['source'].iloc[0]}'s "
-        "earlier record foretold. The simulator, the sample or the kind of concept has changed. "
-        "Consider removing the earlier audits from `history`."
+        f"Drift: in “{now['audit'].iloc[0]}”, people's ratings were {how} "
+        f"{now['source'].iloc[0]}'s earlier record foretold. The simulator, the sample or the kind "
+        "of concept has changed. Consider removing the earlier audits from `history`."
     )
     return [Note("history", "drift", sentence, warning=True)]

@@ -22,8 +22,8 @@ def shrinkage_rows(ours: Cells, simulator: Simulator, people: People) -> tuple[R
     if not _is_sound(list(shared.values()), ours):
         sentence = (
             f"{simulator.name} is not blended with people: its answers are not matched to your "
-            f"respondents. An unmatched panel helps only with {MIN_CONCEPTS} concepts or more, each "
-            f"rated by its own sample of {MAX_PEOPLE} people or fewer."
+            f"respondents. An unmatched panel helps only with {MIN_CONCEPTS} concepts or more, "
+            f"each rated by its own sample of {MAX_PEOPLE} people or fewer."
         )
         return {}, Note("blend", "unmatched", sentence)
     simulated = np.array([theirs[concept].value[0] for concept in shared])
@@ -43,7 +43,7 @@ def shrinkage_rows(ours: Cells, simulator: Simulator, people: People) -> tuple[R
 
 
 def shrunk_means(means: list[Mean], simulated: np.ndarray) -> tuple[Interval, np.ndarray]:
-    """The estimates and their worth. One small sample's spread is a poor guide, so all are pooled."""
+    """The estimates and their worth. A small sample's spread is a poor guide, so all are used."""
     value, variance, count, effective = (
         np.array([getattr(mean, name)[0] for mean in means])
         for name in ("value", "variance", "count", "effective")

@@ -40,6 +40,7 @@ def assess_worth(
 def log_worth(
     codings: Codings, worth: Tables, planned: Tables, design: Design, seed: int, tracker: Tracker
 ) -> None:
+    tracker.describe({"study": design.name, "earlier_audits": len(design.history)})
     models, estimates = _models(planned, design), worth["estimates"]
     asked = estimates[(estimates["method"] == "people") & (estimates["measure"] == "mean")]
     for question, coding in codings.explained.by_question.items():

@@ -22,7 +22,8 @@ _MOST_SAID = 5
 
 def worth_summary(results: Results) -> dict[str, Any]:
     """`sentences` and `warnings` are for the first screen. All is of the main question."""
-    found = _digests(results)
+    if not (found := _digests(results)):
+        return {"sentences": [], "warnings": [], "simulators": {}}
     sentences = {
         name: words.worth_sentences(name, digest) + _new_concept_sentences(results, name, digest)
         for name, digest in found.items()
@@ -45,13 +46,13 @@ def worth_section(results: Results) -> Section:
 
 
 def _digests(results: Results) -> dict[str, Digest]:
-    if results["estimates"].empty:
+    if "estimates" not in results:  # the worth pipeline was not run
         return {}
     return digests({name: results[name] for name in COLUMNS}, results.design.asked)
 
 
 def _main(results: Results, name: str) -> pd.DataFrame:
-    table = results[name].reindex(columns=list(COLUMNS[name])).astype(COLUMNS[name])
+    table = results[name]
     return table[table["question"] == results.design.asked]
 
 
@@ -79,8 +80,8 @@ def _worth(results: Results, found: dict[str, Digest]) -> list[Block]:
     said = [sentence for name in found for sentence in words.worth_sentences(name, found[name])]
     blocks: list[Block] = [
         Text(
-            "A simulator's worth is the number of interviews that would be as precise. Expect it to "
-            "be modest: the point of these figures is an interval that holds. Each range in "
+            "A simulator's worth is the number of interviews that would be as precise. Expect it "
+            "to be modest: the point of these figures is an interval that holds. Each range in "
             "brackets holds the truth about 9 times in 10."
         ),
         *_bullets(said + _notes(results, "blend")),

@@ -53,10 +53,8 @@ def screening_sentence(name: str, digest: Digest, labels: list[str]) -> str:
 
 
 def track_sentence(name: str, record: Digest) -> str:
-    return (
-        f"People's mean fell inside {record['held']} of {_count(record['forecasts'], 'past forecast')} "
-        f"from {name}. Nine in ten should."
-    )
+    made = _count(record["forecasts"], "past forecast")
+    return f"People's mean fell inside {record['held']} of {made} from {name}. Nine in ten should."
 
 
 def repair_sentence(name: str, repair: Digest) -> str:
