@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reasonpath.audit.verdict.frames import Answers, People, simulated_ratings, simulated_reasons
+from reasonpath.audit.verdict.frames import People, simulated_ratings, simulated_reasons
+from reasonpath.audit.verdict.pairing import Answers
 from reasonpath.stats.bootstrap import cluster_sums
 from reasonpath.stats.means import Mean, weighted_mean
 from reasonpath.study.design import Design

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from reasonpath.audit.verdict.evidence import Evidence
 from reasonpath.audit.verdict.frames import People, Source, read_people, read_sources
 from reasonpath.audit.verdict.scorecard import USES, VerdictSettings, verdict_rows
 from reasonpath.audit.verdict.sides import Pair
-from reasonpath.audit.verdict.uses import Evidence
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.worth.cells import Cells, signed_reasons
 from reasonpath.worth.estimates import Row, Rows

@@ -23,7 +23,6 @@ _PUBLISHED = {
     *("rating_distributions", "lost_tails", "reason_slopes", "subgroup_gaps"),
     *("reruns", "flips"),
     *("question_verdicts", "question_comparisons", "question_shares"),
-    *("question_verdicts", "question_shares"),
     *WORTH_TABLES,
     "track_record",
 }
