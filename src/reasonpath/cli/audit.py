@@ -57,6 +57,13 @@ def register(commands: Any) -> None:
     calibrate.add_argument(
         "--study", metavar="STUDY", help="resample this study's people, not a synthetic population"
     )
+    calibrate.add_argument(
+        "--design", metavar="NAME", help="complete (default), monadic, weighted or five_groups"
+    )
+    calibrate.add_argument(
+        "--forms", type=names, metavar="NAME,...", help="of panel (default: matched,two-sample)"
+    )
+    calibrate.add_argument("--uses", type=names, metavar="USE,...", help="measure only these")
     add_coder_option(calibrate, "the coder of that study's text")
     add_run_options(calibrate)
     calibrate.set_defaults(handler=_calibrate)
@@ -169,7 +176,8 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _calibrate(args: argparse.Namespace) -> None:
-    settings = {key: vars(args)[key] for key in ("respondents", "concepts", "samples", "studies")}
+    keys = ("respondents", "concepts", "samples", "studies", "design", "forms", "uses")
+    settings = {key: vars(args)[key] for key in keys}
     extraction = {"extractors": args.extractor}
     own = {"calibration": settings, "calibration_study": args.study, "extraction": extraction}
     run(args, ["calibration"], own)

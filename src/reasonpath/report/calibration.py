@@ -16,10 +16,10 @@ _RATES = {
     "paper_faithful_pass": "Faithful passes the paper's test",
 }
 _SHARES = ["pass", "fail", "undecided", "coverage", "paper_pass", "paper_pass_one_draw"]
-_ABOUT = ["form", "population", "concepts", "samples"]
+_ABOUT = ["form", "population", "concepts", "samples", "design"]
 _SETTING = (
     "{studies:,} known-truth studies of each size from a {population} population, with "
-    "{concepts} concepts and {samples} samples. The simulators are scripted."
+    "{concepts} concepts and {samples} samples. Design: {design}. The simulators are scripted."
 )
 
 
@@ -39,6 +39,8 @@ def calibration_page(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> 
             ),
         ]
         sections.append(Section(f"A {spoken(str(form))} panel", blocks))
+    if "traps" in tables:
+        sections.append(_traps_section(tables["traps"]))
     reading = Text(
         "A simulator exactly at its tolerance should seldom pass and seldom fail. A sample is "
         "enough for a use when a faithful simulator passes, and one at twice the tolerance fails, "
@@ -53,10 +55,26 @@ def calibration_page(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> 
     )
 
 
-def calibration_text(summary: pd.DataFrame, about: dict[str, Any]) -> str:
-    shown = summary[["form", "use", "respondents", *_RATES]]
-    table = shown.to_string(index=False, float_format="{:.1%}".format, na_rep="-")
-    return "\n".join([_SETTING.format(**about), "", table, "", *_enough(summary)])
+def _traps_section(traps: pd.DataFrame) -> Section:
+    table = _right_by_size(traps)
+    said = Text(
+        "An average would misjudge each of these scripted simulators. The table gives how often "
+        "each got the verdict that it should. A clean pass is one with no caution in the headline."
+    )
+    return Section("Traps", [said, *tidy(table, "", percent=list(table.columns[3:]))])
+
+
+def _right_by_size(traps: pd.DataFrame) -> pd.DataFrame:
+    table = traps.pivot_table("right", ["simulator", "use", "should"], "respondents", sort=False)
+    return table.add_suffix(" respondents").rename_axis(columns=None).reset_index()
+
+
+def calibration_text(tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> str:
+    summary = tables["summary"]
+    shown = [summary[["form", "use", "respondents", *_RATES]]]
+    shown += [_right_by_size(tables["traps"])] if "traps" in tables else []
+    parts = [x.to_string(index=False, float_format="{:.1%}".format, na_rep="-") for x in shown]
+    return "\n\n".join([_SETTING.format(**about), *parts, "\n".join(_enough(summary))])
 
 
 def _enough(summary: pd.DataFrame) -> list[str]:

@@ -28,11 +28,12 @@ class PaperTest:
 
 
 def paper_test(study: Study, rng: np.random.Generator) -> PaperTest:
-    people = study.reasons.people
+    people = study.draw("reasons").people
     unit, concept = cells = np.nonzero(people.weight)
-    rating = -study.ratings.people.values[cells].sum(axis=1)
+    rating = -study.draw("ratings").people.values[cells].sum(axis=1)
     signs = np.subtract(*np.split(people.values[cells], 2, axis=-1))
-    context = np.hstack([np.eye(people.weight.shape[1])[concept], np.eye(2)[people.group[unit]]])
+    groups = np.eye(people.groups)[people.group[unit]]
+    context = np.hstack([np.eye(people.weight.shape[1])[concept], groups])
     base, slopes = np.zeros(len(unit)), np.zeros(signs.shape)
     fold = np.unique(unit, return_inverse=True)[1] % _FOLDS
     for held_out in fold == np.arange(_FOLDS)[:, None]:

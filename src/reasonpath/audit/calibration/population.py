@@ -1,6 +1,6 @@
 """Finite populations to draw studies from. Their shares are the truth, exactly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +12,14 @@ from reasonpath.audit.verdict.sides import cumulative, mentions
 from reasonpath.errors import InputError
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.study.design import Design
+from reasonpath.study.kinds import KINDS
+from reasonpath.study.kinds.options import joined
+from reasonpath.study.questions import Question
 
 SIZE = 4000
 _REASONS = 7
 _MIN_RESPONDENTS = 20
+_OPTIONS = np.array(list("abcde"))
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,8 @@ class Answers:
 
     weight: np.ndarray
     values: np.ndarray
-    group: np.ndarray  # each person's, 0 or 1
+    group: np.ndarray  # each person's, from 0
+    groups: int = 2
 
     def shares(self, group: int | None = None) -> np.ndarray:
         weight = self.weight if group is None else self.weight * (self.group == group)[:, None]
@@ -32,7 +37,8 @@ class Answers:
         return np.einsum("ic,ick->ck", weight, self.values) / total[:, None]
 
     def take(self, people: np.ndarray) -> "Answers":
-        return Answers(self.weight[people], self.values[people], self.group[people])
+        rows = (self.weight[people], self.values[people], self.group[people])
+        return Answers(*rows, self.groups)
 
     def donors(self, group: np.ndarray, samples: int, rng: np.random.Generator) -> np.ndarray:
         """Samples x people x concepts: answers of people from the same group, drawn by weight."""
@@ -47,7 +53,7 @@ class Answers:
 
     @cached_property
     def _ends(self) -> list[np.ndarray]:
-        return [np.cumsum(self.weight.T * (self.group == index), axis=1) for index in (0, 1)]
+        return [np.cumsum(self.weight.T * (self.group == k), axis=1) for k in range(self.groups)]
 
 
 @dataclass(frozen=True)
@@ -55,22 +61,26 @@ class Population:
     ratings: Answers
     reasons: Answers
     points: list[int]
+    closed: dict[str, Answers] = field(default_factory=dict)  # by kind of question, asked once
 
-    @property
-    def grouped(self) -> bool:
-        return 0 < self.reasons.group.mean() < 1
+    @cached_property
+    def kinds(self) -> dict[str, Answers]:
+        """`links` holds each rating beside the reasons that were given with it."""
+        both = np.concatenate([self.ratings.values, self.reasons.values], axis=-1)
+        links = replace(self.reasons, values=both)
+        return {"ratings": self.ratings, "reasons": self.reasons, "links": links} | self.closed
 
 
-def synthetic_population(concepts: int, rng: np.random.Generator) -> Population:
+def synthetic_population(concepts: int, rng: np.random.Generator, groups: int = 2) -> Population:
     """Invented people at the paper's density: seven reasons, about a quarter of them active.
 
-    Concepts, the two groups and individuals each shift which reasons come up and which way they
+    Concepts, groups and individuals each shift which reasons come up and which way they
     point. The rating follows the reasons, with a personal bias and noise.
     """
-    group = (rng.random(SIZE) < 0.4).astype(int)
+    group = (rng.random(SIZE) < 0.4) * 1 if groups == 2 else rng.integers(groups, size=SIZE)
 
     def logits(mean: float, by_concept: float, by_person: np.ndarray) -> np.ndarray:
-        by_group = rng.normal(0, 0.4, (2, concepts, _REASONS))[group]
+        by_group = rng.normal(0, 0.4, (groups, concepts, _REASONS))[group]
         return rng.normal(mean, by_concept, (concepts, _REASONS)) + by_group + by_person
 
     mood, appeal = rng.normal(0, 0.8, (SIZE, 1, 1)), rng.normal(0, 0.6, (concepts, 1))
@@ -83,17 +93,43 @@ def synthetic_population(concepts: int, rng: np.random.Generator) -> Population:
     ratings = np.clip(np.round(liking + rng.normal(0, 0.7, liking.shape)), 1, 5)
     weight, points = np.ones((SIZE, concepts)), [1, 2, 3, 4, 5]
     return Population(
-        Answers(weight, cumulative(ratings, points), group),
-        Answers(weight, mentions(signs), group),
+        Answers(weight, cumulative(ratings, points), group, groups),
+        Answers(weight, mentions(signs), group, groups),
         points,
+        {
+            kind: Answers(weight[:, :1], x[:, None], group, groups)
+            for kind, x in _closed(rng).items()
+        },
     )
 
 
+def _closed(rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """A choice, a multi-select and a ranking of five options, and a price, as they are encoded."""
+    liking = rng.normal(0, 0.7, len(_OPTIONS)) + rng.gumbel(size=(SIZE, len(_OPTIONS)))
+    ranked = _OPTIONS[np.argsort(-liking, axis=1)]
+    given = {
+        "choice": ranked[:, 0],
+        "multi": [joined(_OPTIONS[row > 1].tolist()) for row in liking],
+        "rank": [joined(row) for row in ranked.tolist()],
+        "number": np.round(rng.lognormal(2.5, 0.6, SIZE)),
+    }
+
+    def encoded(kind: str, answers: pd.Series) -> np.ndarray:
+        question = Question(kind=kind, question="", options={x: x for x in _OPTIONS.tolist()})
+        return KINDS[kind].encode(answers, question, answers).to_numpy()
+
+    return {kind: encoded(kind, pd.Series(answers)) for kind, answers in given.items()}
+
+
 def real_population(
-    cells: pd.DataFrame, design: Design, codebook: Codebook, rng: np.random.Generator
+    cells: pd.DataFrame,
+    design: Design,
+    codebook: Codebook,
+    rng: np.random.Generator,
+    groups: int = 2,
 ) -> Population:
     """Respondents with a coded rationale. The groups are the first subgroup column's largest
-    group and everyone else."""
+    ones, and everyone else."""
     people = read_people(cells, design, codebook)
     everyone = people.everyone
     both = people.reasons.usable & people.ratings.usable
@@ -107,9 +143,11 @@ def real_population(
     inside = np.isin(everyone.unit, units) & np.isin(everyone.concept, concepts)
     row, column = np.searchsorted(units, everyone.unit), np.searchsorted(concepts, everyone.concept)
     group = np.zeros(len(units), dtype=int)
-    if groups := people.subgroups.groups:
-        shares = [each.share * (each.column == groups[0].column) for each in groups]
-        group[row[inside]] = ~everyone.member[inside, np.argmax(shares)]
+    if every := people.subgroups.groups:
+        shares = [each.share for each in every if each.column == every[0].column]
+        largest = everyone.member[inside][:, np.argsort(shares)[::-1][: groups - 1]]
+        group[row[inside]] = np.where(largest.any(axis=1), largest.argmax(axis=1), groups)
+        group = np.unique(group, return_inverse=True)[1]
 
     def dense(values: np.ndarray, usable: np.ndarray) -> Answers:
         kept = inside & usable
@@ -117,7 +155,7 @@ def real_population(
         table = np.zeros((*weight.shape, values.shape[1]))
         weight[row[kept], column[kept]] = everyone.weight[kept]
         table[row[kept], column[kept]] = values[kept]
-        return Answers(weight, table, group)
+        return Answers(weight, table, group, int(group.max()) + 1)
 
     ratings = dense(people.ratings.values, people.ratings.usable)
     return Population(ratings, dense(people.reasons.values, both), design.points)

@@ -3,31 +3,44 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any
+from itertools import product
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from reasonpath.audit.calibration.designs import Fielding, groups_in
 from reasonpath.audit.calibration.paper import PaperTest, paper_test
 from reasonpath.audit.calibration.population import (
     Population,
     real_population,
     synthetic_population,
 )
-from reasonpath.audit.calibration.scripts import AT_TOLERANCE, FAITHFUL, TWICE, Script, scripts
+from reasonpath.audit.calibration.scripts import (
+    AT_TOLERANCE,
+    FAITHFUL,
+    TWICE,
+    WRONG,
+    Script,
+    scripts,
+)
 from reasonpath.audit.calibration.study import Study, draw_study
+from reasonpath.audit.calibration.trapped import trap_rows
 from reasonpath.audit.verdict.uses import FAIL, PASS, USES, VerdictSettings, assess
+from reasonpath.errors import InputError
 from reasonpath.parallel import parallel_map
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.stats.seeds import rng_for
 from reasonpath.strict import Strict
 from reasonpath.study.design import Design
+from reasonpath.study.kinds import KINDS
 from reasonpath.study.tolerances import Tolerances
 
-MATCHED, TWO_SAMPLE = "matched", "two-sample"
+Form = Literal["matched", "two-sample"]
 POWER = 0.8
 _BATCH = 10  # studies in one task, and of one synthetic population
+_SETTINGS = VerdictSettings()
 _KEYS = ["form", "use", "respondents", "level", "simulator"]
 
 
@@ -38,7 +51,18 @@ class CalibrationSettings(Strict):
     concepts: int = Field(3, ge=1, le=50)
     samples: int = Field(3, ge=1, le=20)
     studies: int = Field(400, ge=1, le=100_000)
+    design: Fielding = "complete"
+    forms: list[Form] = Field(["matched", "two-sample"], min_length=1)
+    uses: list[str] | None = Field(None, min_length=1)  # only these, and no traps
     tolerances: Tolerances | None = None
+
+    @field_validator("uses")
+    @classmethod
+    def _known(cls, uses: list[str] | None) -> list[str] | None:
+        known = [*USES, *(kind for kind in KINDS if kind != "scale")]
+        if unknown := [use for use in uses or () if use not in known]:
+            raise ValueError(f"there is no use {unknown[0]!r}. Choose from {', '.join(known)}")
+        return uses
 
 
 @dataclass(frozen=True)
@@ -49,6 +73,11 @@ class _Batch:
     start: int
     population: Population | None
 
+    def studies(self) -> Iterator[tuple[int, int]]:
+        """Each one's number and size."""
+        numbers = range(self.start, min(self.start + _BATCH, self.settings.studies))
+        return product(numbers, dict.fromkeys(self.settings.respondents))
+
 
 def calibrate(
     settings: CalibrationSettings,
@@ -57,87 +86,111 @@ def calibrate(
     design: Design | None = None,
     codebook: Codebook | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """`rates` has a row for each scripted simulator; `summary` has the worst case of each use."""
+    """`rates` has a row for each scripted simulator, and `summary` the worst case of each use.
+
+    `traps` bring their own people, so there are none when a study's are resampled.
+    """
     population = None
     if people is not None:
         if design is None or codebook is None:
             raise ValueError("Resampling people needs their design and codebook.")
-        population = real_population(people, design, codebook, rng_for(seed, "population"))
+        rng, groups = rng_for(seed, "population"), groups_in(settings.design)
+        population = real_population(people, design, codebook, rng, groups)
     tolerances = settings.tolerances or (design.tolerances if design else Tolerances())
     starts = range(0, settings.studies, _BATCH)
     batches = [_Batch(settings, tolerances, seed, start, population) for start in starts]
-    rates = _rates(pd.concat(parallel_map(_run, batches, "Known-truth studies")))
+    judged = pd.concat(parallel_map(_run, batches, "Known-truth studies"))
+    if judged.empty:
+        raise InputError("None of those uses can be measured on such a study. Name others.")
+    rates = _rates(judged)
     about = {
         "population": f"resampled {design.name}" if population and design else "synthetic",
         "concepts": population.reasons.weight.shape[1] if population else settings.concepts,
         "samples": settings.samples,
+        "design": settings.design,
     }
-    return {"rates": rates.assign(**about), "summary": _summary(rates).assign(**about)}
+    tables = {"rates": rates.assign(**about), "summary": _summary(rates).assign(**about)}
+    if population is None and settings.uses is None:
+        trapped = pd.concat(parallel_map(_run_traps, batches, "Traps"))
+        keys = ["simulator", "use", "should", "respondents"]
+        tables["traps"] = _shares(trapped, keys).assign(design=settings.design)
+    return tables
 
 
 def _run(batch: _Batch) -> pd.DataFrame:
-    settings = batch.settings
+    settings, design = batch.settings, batch.settings.design
     population = batch.population or synthetic_population(
-        settings.concepts, rng_for(batch.seed, "population", batch.start)
+        settings.concepts, rng_for(batch.seed, "population", batch.start), groups_in(design)
     )
     tolerances = batch.tolerances.on_scale((population.points[0], population.points[-1]))
-    every = scripts(population, tolerances, settings.samples)
+    every = scripts(population, tolerances)
+    if settings.uses:
+        every = [script for script in every if script.use in settings.uses]
+    elif design != "complete":
+        every = [script for script in every if script.level != WRONG and script.use in USES]
+    with_paper = any(script.use == "reasons" and script.level == WRONG for script in every)
     rows = []
-    for index in range(batch.start, min(batch.start + _BATCH, settings.studies)):
-        for size in dict.fromkeys(settings.respondents):
-            for form in (MATCHED, TWO_SAMPLE):
-                rng = rng_for(batch.seed, "study", index, size, form)
-                study = draw_study(population, size, settings.samples, form == MATCHED, rng)
-                found = _judged(study, every, tolerances, form == MATCHED, rng)
-                rows += [{"form": form, "respondents": size, **row} for row in found]
+    for (index, size), form in product(batch.studies(), dict.fromkeys(settings.forms)):
+        rng, matched = rng_for(batch.seed, "study", index, size, form), form == "matched"
+        study = draw_study(population, size, settings.samples, matched, rng, design)
+        paper = paper_test(study, rng) if matched and with_paper else None
+        rows += [
+            {"form": form, "respondents": size}
+            | _judged(study, script, tolerances)
+            | _paper_verdicts(paper, study, script)
+            for script in every
+            if matched or script.use != "people"
+        ]
     return pd.DataFrame(rows)
 
 
-def _judged(
-    study: Study,
-    every: list[Script],
-    tolerances: Tolerances,
-    matched: bool,
-    rng: np.random.Generator,
-) -> Iterator[dict[str, Any]]:
-    paper = paper_test(study, rng) if matched else None
-    settings = VerdictSettings()
-    for script in every:
-        if script.use == "people" and not matched:
-            continue
-        finding = assess(script.use, study.evidence(script), tolerances, settings)
-        (estimate, low, high), verdict = finding.interval, finding.verdict()
-        yield {
-            "use": script.use,
-            "level": script.level,
-            "simulator": script.simulator,
-            "truth": script.truth,
-            "mean_estimate": estimate if math.isfinite(estimate) else math.nan,
-            "pass": float(verdict == PASS),
-            "fail": float(verdict == FAIL),
-            "undecided": float(verdict not in (PASS, FAIL)),
-            "coverage": float(not (script.truth < low - 1e-6 or script.truth > high + 1e-6)),
-            **_paper_verdicts(paper, study, script),
-        }
+def _run_traps(batch: _Batch) -> pd.DataFrame:
+    return pd.DataFrame(
+        row | {"respondents": size}
+        for index, size in batch.studies()
+        for row in trap_rows(batch.settings.design, size, rng_for(batch.seed, "trap", index, size))
+    )
+
+
+def _judged(study: Study, script: Script, tolerances: Tolerances) -> dict[str, Any]:
+    use = script.use
+    if use not in USES:
+        use, tolerances = "ratings", Tolerances(ratings=KINDS[use].tolerance)
+    finding = assess(use, study.evidence(script), tolerances, _SETTINGS)
+    (estimate, low, high), verdict = finding.interval, finding.verdict()
+    return {
+        "use": script.use,
+        "level": script.level,
+        "simulator": script.simulator,
+        "truth": script.truth,
+        "mean_estimate": estimate if math.isfinite(estimate) else math.nan,
+        "pass": float(verdict == PASS),
+        "fail": float(verdict == FAIL),
+        "undecided": float(verdict not in (PASS, FAIL)),
+        "coverage": float(not (script.truth < low - 1e-6 or script.truth > high + 1e-6)),
+    }
 
 
 def _paper_verdicts(paper: PaperTest | None, study: Study, script: Script) -> dict[str, float]:
-    if paper is None or script.use != "reasons":
+    if paper is None or script.use != "reasons" or script.level not in (FAITHFUL, WRONG):
         return {"paper_pass": math.nan, "paper_pass_one_draw": math.nan}
-    answers = study.reasons.answers(script.reasons)
+    answers = study.draw("reasons").answers(script.blend)
     return {
         "paper_pass": float(paper.passes(answers)),
         "paper_pass_one_draw": float(paper.passes(answers[:1])),
     }
 
 
+def _shares(studies: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    grouped = studies.groupby(keys, sort=False)
+    return grouped.mean().assign(studies=grouped.size()).reset_index()
+
+
 def _rates(studies: pd.DataFrame) -> pd.DataFrame:
-    grouped = studies.groupby(_KEYS, sort=False)
-    rates = grouped.mean().assign(studies=grouped.size()).reset_index()
-    place = rates["use"].map(list(USES).index)
-    return rates.iloc[np.lexsort((rates["respondents"], place, rates["form"]))].reset_index(
-        drop=True
-    )
+    rates = _shares(studies, _KEYS)
+    place = rates["use"].map([*USES, *KINDS].index)
+    order = np.lexsort((rates["respondents"], place, rates["form"]))
+    return rates.iloc[order].reset_index(drop=True)
 
 
 def _summary(rates: pd.DataFrame) -> pd.DataFrame:

@@ -1,13 +1,17 @@
 """One known-truth study: people drawn from a population, and a scripted simulator beside them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
+from reasonpath.audit.calibration.designs import Fielding, recruited, weights
 from reasonpath.audit.calibration.population import Answers, Population
-from reasonpath.audit.calibration.scripts import Blend, Script
-from reasonpath.audit.verdict.sides import Group, Pair, Side
-from reasonpath.audit.verdict.uses import Evidence
+from reasonpath.audit.calibration.scripts import IN_CHARACTER, Blend, Script
+from reasonpath.audit.verdict.evidence import Evidence, Setting
+from reasonpath.audit.verdict.links import linked, objection_costs
+from reasonpath.audit.verdict.sides import Group, Pair, Side, averaged, axis_of
+from reasonpath.stats.seeds import rng_for
 
 
 @dataclass(frozen=True)
@@ -18,64 +22,141 @@ class Draw:
     panel: Answers
     faithful: np.ndarray  # samples x panel x concepts x values
     luck: np.ndarray  # uniform, for each of those answers
-    people_luck: np.ndarray
+    stranger: np.ndarray  # one more faithful answer for each cell
+    cell_luck: np.ndarray
+
+    @property
+    def matched(self) -> bool:
+        return self.panel is self.people
 
     def answers(self, blend: Blend | None) -> np.ndarray:
-        return _blended(self.faithful, self.panel, blend, self.luck)
+        if blend is None or blend.change is not None:
+            return _blended(self.faithful, self.panel, blend, self.luck)
+        own = (self.cell_luck < blend.chance)[..., None]
+        character = np.where(own, self.people.values, self.stranger)
+        return np.where((self.luck < IN_CHARACTER)[..., None], character, self.faithful)
 
-    def pair(self, blend: Blend | None, moved: Blend | None, grouped: bool) -> Pair:
-        matched = self.panel is self.people
-        own = _blended(self.people.values, self.people, moved, self.people_luck)
-        ours = _side(self.people, own, 1, 0)
-        first = 0 if matched else len(own)
-        theirs = _side(self.panel, self.answers(blend).mean(axis=0), len(self.faithful), first)
-        share = float(self.people.group.mean())
-        groups = (Group("group", "0", 1 - share), Group("group", "1", share)) if grouped else ()
-        return Pair(ours, theirs, matched, groups=groups)
+    def pair(self, blend: Blend | None = None, moved: Blend | None = None) -> Pair:
+        ours, theirs = self.sides
+        if moved is not None:
+            values = _blended(self.people.values, self.people, moved, self.cell_luck)
+            ours = replace(ours, values=values[self.people.weight > 0])
+        values = self.answers(blend).mean(axis=0)[self.panel.weight > 0]
+        return Pair(ours, replace(theirs, values=values), self.matched, groups=self._groups)
+
+    def with_noise(self, blend: Blend | None, kind: str) -> Pair:
+        """A matched pair that knows how its samples differ."""
+        ours, (rows, cell) = self.sides[0], self.rows(blend)
+        return Pair(ours, averaged(ours, rows, cell, axis_of(ours, kind)), matched=True)
+
+    def rows(self, blend: Blend | None) -> tuple[np.ndarray, np.ndarray]:
+        """Every sample's values, and its place among the panel's cells."""
+        values = self.answers(blend)[:, self.panel.weight > 0]
+        return np.concatenate(values), np.tile(np.arange(values.shape[1]), len(values))
+
+    @cached_property
+    def sides(self) -> tuple[Side, Side]:
+        first = 0 if self.matched else len(self.people.group)
+        return _side(self.people, 1, 0), _side(self.panel, len(self.faithful), first)
+
+    @cached_property
+    def _groups(self) -> tuple[Group, ...]:
+        shares = np.bincount(self.people.group, minlength=self.people.groups)
+        return tuple(Group("group", str(k), x / shares.sum()) for k, x in enumerate(shares))
 
 
 @dataclass(frozen=True)
 class Study:
-    ratings: Draw
-    reasons: Draw
+    """Each kind of answer is drawn when it is first wanted, from its own stream."""
+
+    population: Population
+    people: np.ndarray
+    panel: np.ndarray | None
+    weights: tuple[np.ndarray, np.ndarray]  # people's and the panel's
+    samples: int
+    seed: int
+    _draws: dict[str, Draw] = field(default_factory=dict, init=False)
+
+    def draw(self, kind: str) -> Draw:
+        if kind not in self._draws:
+            self._draws[kind] = self._drawn(self.population.kinds[kind], rng_for(self.seed, kind))
+        return self._draws[kind]
 
     def evidence(self, script: Script) -> Evidence:
         """Only the kinds of answer that the script's use looks at."""
-        grouped = script.use == "subgroups"
-        evidence = Evidence()
-        if script.use in ("ratings", "winner", "subgroups"):
-            evidence = Evidence(self.ratings.pair(script.ratings, script.people, grouped))
-        if script.use not in ("ratings", "winner"):
-            evidence = replace(evidence, reasons=self.reasons.pair(script.reasons, None, grouped))
-        return evidence
+        kind, draw = script.kind, self.draw(script.kind)
+        if kind == "links":
+            return replace(self._faithful, links=self._links(script.blend))
+        if script.use == "people":
+            pair = draw.with_noise(script.blend, kind)
+        else:
+            pair = draw.pair(script.blend, script.people)
+        rest = self._faithful if script.use == "subgroups" else Evidence()
+        if kind == "reasons":
+            return replace(rest, reasons=pair, setting=self._setting)
+        return replace(rest, ratings=pair)
+
+    @cached_property
+    def _faithful(self) -> Evidence:
+        ratings, reasons = (self.draw(kind).pair() for kind in ("ratings", "reasons"))
+        return Evidence(ratings, reasons, setting=self._setting)
+
+    @cached_property
+    def _setting(self) -> Setting:
+        return Setting(costs=objection_costs(self._people_links, len(self.population.points) - 1))
+
+    @cached_property
+    def _people_links(self) -> Side:
+        people = self.draw("links").sides[0]
+        return self._linked(people, people.values)
+
+    def _links(self, blend: Blend | None) -> Pair:
+        draw = self.draw("links")
+        values, cell = draw.rows(blend)
+        return Pair(self._people_links, self._linked(draw.sides[1].take(cell), values), False)
+
+    def _linked(self, rows: Side, values: np.ndarray) -> Side:
+        steps = len(self.population.points) - 1
+        return linked(rows, values[:, :steps], values[:, steps:])
+
+    def _drawn(self, answers: Answers, rng: np.random.Generator) -> Draw:
+        def fielded(who: np.ndarray, weight: np.ndarray) -> Answers:
+            own = answers.take(who)
+            return replace(own, weight=own.weight * weight[:, : own.weight.shape[1]])
+
+        ours = fielded(self.people, self.weights[0])
+        theirs = ours if self.panel is None else fielded(self.panel, self.weights[1])
+        donors = answers.donors(theirs.group, self.samples + 1, rng)
+        luck = rng.random(donors.shape[:3])
+        return Draw(ours, theirs, donors[1:], luck[1:], donors[0], luck[0])
 
 
 def draw_study(
-    population: Population, respondents: int, samples: int, matched: bool, rng: np.random.Generator
+    population: Population,
+    respondents: int,
+    samples: int,
+    matched: bool,
+    rng: np.random.Generator,
+    design: Fielding = "complete",
 ) -> Study:
-    """An unmatched panel has as many members as the study, drawn separately."""
-    people, panel = rng.integers(len(population.reasons.group), size=(2, respondents))
-
-    def draw(answers: Answers) -> Draw:
-        ours = answers.take(people)
-        theirs = ours if matched else answers.take(panel)
-        faithful = answers.donors(theirs.group, samples, rng)
-        luck = rng.random((samples + 1, *ours.weight.shape))
-        return Draw(ours, theirs, faithful, luck[1:], luck[0])
-
-    return Study(draw(population.ratings), draw(population.reasons))
+    """An unmatched panel has as many members as the study, drawn and weighted separately."""
+    everyone, concepts = population.reasons.weight.shape
+    size = recruited(design, respondents, concepts)
+    people, panel = rng.integers(everyone, size=(2, size))
+    fielded = weights(design, size, concepts, rng), weights(design, size, concepts, rng)
+    seed = int(rng.integers(2**62))
+    return Study(population, people, None if matched else panel, fielded, samples, seed)
 
 
 def _blended(values: np.ndarray, who: Answers, blend: Blend | None, luck: np.ndarray) -> np.ndarray:
-    if blend is None:
+    if blend is None or blend.change is None:
         return values
-    chance = np.broadcast_to(blend.chance, (2, who.weight.shape[1]))[who.group]
-    changed = who.values if blend.change is None else blend.change(values)
-    return np.where((luck < chance)[..., None], changed, values)
+    chance = np.broadcast_to(blend.chance, (who.groups, who.weight.shape[1]))[who.group]
+    return np.where((luck < chance)[..., None], blend.change(values), values)
 
 
-def _side(who: Answers, values: np.ndarray, samples: int, first: int) -> Side:
+def _side(who: Answers, samples: int, first: int) -> Side:
     unit, concept = np.nonzero(who.weight)
-    member = who.group[unit, None] == np.arange(2)
+    member = who.group[unit, None] == np.arange(who.groups)
     weight, counts = who.weight[unit, concept], np.full(len(unit), samples)
-    return Side(unit + first, concept, weight, values[unit, concept], member, counts)
+    return Side(unit + first, concept, weight, who.values[unit, concept], member, counts)

@@ -164,7 +164,7 @@ def _blocks(pair: Pair) -> Iterator[tuple[np.ndarray, Dense, Dense]]:
     for start in range(0, len(concepts), step):
         block = concepts[start : start + step]
         ours, theirs = (_rows_of(side, block) if len(concepts) > step else side for side in sides)
-        present = np.union1d(ours.unit, theirs.unit)
+        present = np.flatnonzero(np.bincount(np.concatenate([ours.unit, theirs.unit])))
         yield present, _dense(ours, present, block), _dense(theirs, present, block)
 
 

@@ -27,6 +27,12 @@ def volume(pair: Pair) -> float:
     return float(pair.simulated.means().sum() / ours) if ours > TINY else math.nan
 
 
+def volume_words(pair: Pair) -> str:
+    times = volume(pair)
+    amount = "about" if abs(times - 1) < 0.05 else f"{times:.{1 + (times < 1)}f} times"
+    return f"it gives {amount} as many reasons as people"
+
+
 def levelled(pair: Pair) -> Pair:
     """The simulator as if it gave as many reasons as people."""
     side, times = pair.simulated, volume(pair)

@@ -37,7 +37,7 @@ def measure_error_rates(
 
 def report_error_rates(tables: Tables, seed: int, folder: Path, tracker: Tracker) -> str:
     summary = tables["summary"]
-    about = summary.iloc[0][["population", "concepts", "samples"]].to_dict()
+    about = summary.iloc[0][["population", "concepts", "samples", "design"]].to_dict()
     about |= {"studies": tables["rates"]["studies"].iloc[0], "seed": seed}
     records = {name: table.to_dict("records") for name, table in tables.items()}
     publish(folder, calibration_page(tables, about), about | records, tables)
@@ -48,4 +48,4 @@ def report_error_rates(tables: Tables, seed: int, folder: Path, tracker: Tracker
         params = about | {"form": form, "respondents": size}
         tracker.child(f"{size} respondents, {form}", "calibration", params, metrics)
     tracker.artifacts(folder)
-    return f"{calibration_text(summary, about)}\n\nReport: {folder / 'report.html'}"
+    return f"{calibration_text(tables, about)}\n\nReport: {folder / 'report.html'}"

@@ -23,7 +23,7 @@ def _mostly_length(found: Measured[Distance]) -> str:
     mix = found.trial.finding(themes.USE).interval.estimate
     if not mix <= found.interval.estimate / 2 < math.inf:
         return ""
-    times = f"it gives {mentions.volume(found.pair):.2g} times as many reasons as people"
+    times = mentions.volume_words(found.pair)
     return f"mostly a matter of length: {times}, and with that taken out the gap is {mix:.2f}"
 
 

@@ -11,8 +11,10 @@ from reasonpath.audit.verdict.sides import Pair
 
 
 def blindness(pair: Pair) -> str:
-    """Whatever its volume."""
+    """What a pass does not show about the differences between concepts, whatever its volume."""
     apart = contrast(mentions.levelled(pair))
+    if math.isnan(apart.gap) and len(pair.concepts) > 1:
+        return "People's reasons differ too little by concept to show that it reads the concept."
     return (
         f"Its reasons miss what sets the concepts apart (a gap of {apart.gap:.2f})." * apart.blind
     )
@@ -29,7 +31,7 @@ def _words(found: Measured[Distance]) -> str:
     if times == 0:
         return "it gives no reason at all"
     if math.isfinite(times):
-        said.insert(0, f"it gives {times:.2g} times as many reasons as people")
+        said.insert(0, mentions.volume_words(found.pair))
         said[1] = f"with that taken out, {said[1]}"
     if found.verdict() == PASS:
         said.append(contrast(mentions.levelled(found.pair)).words)
