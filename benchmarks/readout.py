@@ -33,6 +33,7 @@ from reasonpath.readout.settings import ReadoutSettings
 from reasonpath.reasons.codebook import load_codebook
 from reasonpath.reasons.extract import extract
 from reasonpath.stats.seeds import rng_for
+from reasonpath.study.answers import texts_of
 from reasonpath.study.load import open_study, split_roles
 
 SETTINGS, SEED = ReadoutSettings(), 0
@@ -42,14 +43,15 @@ MAE, LIFT = ["mae", "mae_low", "mae_high"], ["lift", "low", "high"]
 def coffee():
     spec = open_study("coffee")
     roles, codebook = split_roles(spec), load_codebook(spec.codebook_paths[0])
+    notes = texts_of(roles.rationales, spec.design)
     with (
         tempfile.TemporaryDirectory() as folder,
         Models(ModelSettings(), Path(folder) / "replies.sqlite", SEED) as models,
     ):
-        coded = extract(roles.rationales, codebook, spec.design, "lexical", models)
-    reasons = roles.rationales.drop(columns="text").join(coded)
+        coded = extract(notes, codebook, spec.design, "lexical", models)
+    reasons = notes.drop(columns="text").join(coded)
     outcomes = roles.outcomes.drop(columns="pick")
-    cells = assemble_cells(roles.contexts, outcomes, roles.rationales, reasons, SETTINGS, SEED)
+    cells = assemble_cells(roles.contexts, outcomes, notes, reasons, SETTINGS, SEED)
     return cells, spec.design, codebook
 
 
@@ -121,6 +123,8 @@ def plain(cells, design, codebook):
         own = with_role("Z", reasons)
         ablation[f"only {family}"] = dkx + own
         ablation[f"without {family}"] = dkx + [column for column in core if column not in own]
+    for reasons in (reasons for reasons in codebook.families.values() if len(reasons) > 1):
+        ablation |= {f"{reason} alone": [*dkx, f"Z:{reason}"] for reason in reasons}
     models = {name: fit_folds(cells, columns) for name, columns in (table2 | ablation).items()}
     predicted = pd.DataFrame({name: predict(models[name], cells, design.scale) for name in models})
     predicted["zero"] = predict(models[MAIN], cells.assign(**dict.fromkeys(core, 0)), design.scale)

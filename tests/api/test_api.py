@@ -38,7 +38,9 @@ def test_dataframes_and_a_callable_give_the_commands_numbers(workspace):
         samples=1,
         parameters=QUICK,
     )
-    assert result.summary == summary() == load_audit("out").summary
+    assert summary() == load_audit("out").summary
+    of_the_run = dict.fromkeys(["usage", "warnings", "files"])
+    assert result.summary | of_the_run == summary() | of_the_run
     assert result.scorecard.loc["mine"].to_dict() == summary()["simulators"]["mine"]["verdicts"]
     assert result.table("reasons")["respondent"].iloc[0] == "p000"
     assert "Reason audit" in result._repr_html_()

@@ -172,10 +172,22 @@ def test_the_signed_check_recovers_the_planted_effects(tables):
     assert_same(signed.at["price", "rating_if_blocks"], forced.mean())
 
 
+def test_survey_weights_reach_the_fit_and_its_score():
+    cells = CELLS.assign(weight=np.where(CELLS["D:tier"] == "one", 40.0, 5.0))
+    weighted = fit_readouts(cells, DESIGN, CODEBOOK, QUICK, 0)
+    plain = plain_ridge(cells, READOUTS[MAIN])
+    assert np.abs(plain - plain_ridge(CELLS, READOUTS[MAIN])).max() > 0.05
+    assert_same(FrozenReadout.from_tables(weighted).predict(cells), plain)
+    error = np.average(np.abs(cells["outcome"] - plain), weights=cells["weight"])
+    assert_same(weighted["scores"].set_index("readout").at[MAIN, "mae"], error)
+
+
 def test_ablation_refits_by_family(tables):
     ablation = tables["ablation"].set_index("readout")
     plain = plain_ridge(CELLS, [*READOUTS["DKX"], "Z:proof", "Z:safety"])
     assert_same(ablation.at["only trust", "mae"], np.abs(CELLS["outcome"] - plain).mean())
+    alone = plain_ridge(CELLS, [*READOUTS["DKX"], "Z:proof"])
+    assert_same(ablation.at["proof alone", "mae"], np.abs(CELLS["outcome"] - alone).mean())
     assert ablation.at["without price", "loss_low"] > 0
     assert ablation.at["without noise", "loss_low"] < 0
 

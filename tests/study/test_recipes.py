@@ -6,7 +6,13 @@ from reasonpath import example as sunscreen
 from reasonpath.files import write_csv
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.study.check import disguised_outcomes
-from reasonpath.study.load import bundled_studies, open_study, read_coded_reasons, split_roles
+from reasonpath.study.load import (
+    bundled_studies,
+    open_study,
+    read_coded_reasons,
+    read_panels,
+    split_roles,
+)
 from reasonpath.yamlio import load_model
 
 
@@ -18,7 +24,7 @@ def test_the_generator_reproduces_the_bundled_files(tmp_path):
     tables = {
         "responses.csv": sunscreen.generate().responses,
         "personas.csv": sunscreen.generate_personas(),
-    }
+    } | {f"{name}.csv": panel for name, panel in sunscreen.generate_panels().items()}
     for name, table in tables.items():
         write_csv(tmp_path / name, table)
         assert (tmp_path / name).read_text() == (bundled_studies()["sunscreen"] / name).read_text()
@@ -36,6 +42,16 @@ def test_sunscreen_has_the_design_of_the_paper():
     assert roles.rationales["text"].nunique() > 240
     assert roles.outcomes.query("pick == 1")["rank"].eq(1).all()
     assert disguised_outcomes(spec.design, roles) == []
+
+
+def test_the_scripted_panels_cover_everyone_and_differ_only_in_their_reasons():
+    faithful, wrong = sunscreen.generate_panels().values()
+    people = sunscreen.generate().responses
+    assert wrong[["id", "concept"]].equals(people[["id", "concept"]])
+    assert wrong["intent"].equals(faithful["intent"].head(300))
+    assert faithful["why"].str.contains("price").any()
+    assert not wrong["why"].str.contains("price").any()
+    assert all(panel.scripted for panel in open_study("sunscreen").panels.values())
 
 
 def test_least_squares_recovers_the_planted_effects():
@@ -70,3 +86,26 @@ def test_ham_with_its_three_codings(public_data):
     raw = pd.read_csv(public_data / "ham" / "topic_level_g3flash_low_scores.csv")["saltiness_match"]
     signs = coded.query("coder == 'gemini_3_flash_low'")["Z:saltiness"]
     assert [(signs == 1).sum(), (signs == -1).sum()] == [(raw >= 4).sum(), (raw <= 3).sum()]
+
+
+@pytest.mark.parametrize("who", ["people", "twins"])
+def test_the_wide_files_of_stories_equal_the_long_ones(public_data, who):
+    spec = open_study("stories")
+    roles = split_roles(spec)
+    ours = pd.concat([roles.answers, roles.rationales])
+    if who == "twins":
+        ours = read_panels(spec, reason_names(spec), roles.contexts, roles.answered).answers
+    long = pd.read_csv(public_data / "stories" / f"{who}.csv", keep_default_na=False)
+    slot = long["slot"].str[0] + "chap" + long["slot"].str[1]
+    long = long.set_index([long["respondent"].astype(str), slot]).sort_index()
+    ours = ours.set_index(["respondent", ours["concept"].str.partition("-")[0]]).sort_index()
+    assert len(long) == 1004
+    rated = {"valence": "expected_valence", "energy": "expected_energy", "interest": "interest"}
+    for question, column in rated.items():
+        own = ours[ours["question"] == question]
+        np.testing.assert_allclose(own["number"], long[column])
+        assert len(set(zip(own["concept"], long["concept"], strict=True))) == 48
+        assert own["concept"].nunique() == long["concept"].nunique() == 48
+    for question in ("valence_why", "energy_why"):
+        words = ours.loc[ours["question"] == question, "text"].str.split()
+        assert words.tolist() == long[question].str.split().tolist()

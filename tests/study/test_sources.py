@@ -66,3 +66,16 @@ def test_a_failed_download_says_what_to_do_and_is_not_kept(publisher, content, c
     assert f"Get it from {publisher.url}, then save it as FOLDER/set/data.csv" in message
     publisher.content = PUBLISHED
     assert len(publisher.load().outcomes) == 6
+
+
+def test_a_dropped_column_never_reaches_the_cache(publisher, tmp_path):
+    publisher.content = answers(panel_id="5f3a9c").to_csv(index=False).encode()
+    download = {"url": publisher.url, "sha256": hashlib.sha256(publisher.content).hexdigest()}
+    responses = {"file": "data.csv", "download": download | {"drop": "panel_id"}}
+    for _ in range(2):
+        roles = roles_of(tmp_path, responses=responses)
+        assert (len(roles.outcomes), publisher.requests) == (6, 1)
+        assert "checksum" not in str(roles.warnings)
+    cached = [path.read_text() for path in (tmp_path / "cache").rglob("*.csv*")]
+    assert cached
+    assert "5f3a9c" not in "".join(cached)

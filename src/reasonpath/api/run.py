@@ -63,6 +63,7 @@ class _Draft:
     def __init__(self, folder: Path, study: str | Path | Mapping[str, Any]) -> None:
         self._folder = folder
         folder.mkdir()
+        self._bundled = isinstance(study, str) and study in load.bundled_studies()
         if isinstance(study, Mapping):
             self._keys = {
                 "format": 1,
@@ -76,6 +77,8 @@ class _Draft:
     def add(self, files: Mapping[str, Any], panels: Mapping[str, pd.DataFrame]) -> None:
         for key, content in files.items():
             self._keys[key] = self._save(key, content)
+        if "responses" in files and self._bundled:
+            self._keys.pop("panels", None)  # they simulate the recipe's own people
         for name, table in panels.items():
             known = self._keys.setdefault("panels", {})
             if name in known:

@@ -1,8 +1,9 @@
 """The generator of the synthetic sunscreen study. Nobody in it is real.
 
-`python -m reasonpath.study.sunscreen FOLDER` writes responses.csv and personas.csv.
+`python -m reasonpath.study.sunscreen FOLDER` writes its tables.
 """
 
+from reasonpath.example.panels import generate_panels
 from reasonpath.example.personas import generate_personas
 from reasonpath.example.survey import (
     CORE_REASONS,
@@ -12,4 +13,12 @@ from reasonpath.example.survey import (
     generate,
 )
 
-__all__ = ["CORE_REASONS", "EFFECTS", "OUTCOME_NEAR", "Generated", "generate", "generate_personas"]
+__all__ = [
+    "CORE_REASONS",
+    "EFFECTS",
+    "OUTCOME_NEAR",
+    "Generated",
+    "generate",
+    "generate_panels",
+    "generate_personas",
+]

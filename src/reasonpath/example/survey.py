@@ -63,11 +63,23 @@ def generate(seed: int = 0, recruited: int = 100) -> Generated:
     return Generated(pd.DataFrame(rows), pd.DataFrame(truth))
 
 
-def _interview(rng: np.random.Generator) -> tuple[list[dict[str, Any]], list[dict[str, int]]]:
+def recruit(rng: np.random.Generator) -> tuple[Person, list[dict[str, int]]]:
+    """A person, and their reasons on each concept."""
     person = draw_person(rng)
-    signs = [_draw_reasons(person, concept, rng) for concept in range(len(CONCEPTS))]
+    return person, [draw_reasons(person, concept, rng) for concept in range(len(CONCEPTS))]
+
+
+def draw_appeal(
+    person: Person, signs: list[dict[str, int]], rng: np.random.Generator
+) -> np.ndarray:
+    """Each concept's rating, before it is rounded to the scale."""
     pull = np.array([sum(EFFECTS[name] * sign for name, sign in one.items()) for one in signs])
-    appeal = _BASE_RATING + person.generosity + pull + rng.normal(0, _NOISE, len(CONCEPTS))
+    return _BASE_RATING + person.generosity + pull + rng.normal(0, _NOISE, len(CONCEPTS))
+
+
+def _interview(rng: np.random.Generator) -> tuple[list[dict[str, Any]], list[dict[str, int]]]:
+    person, signs = recruit(rng)
+    appeal = draw_appeal(person, signs, rng)
     ranks = (-(appeal + rng.normal(0, 0.3, len(CONCEPTS)))).argsort().argsort() + 1
     closing = {
         "order": ",".join(rng.permutation(CONCEPTS)),
@@ -76,13 +88,13 @@ def _interview(rng: np.random.Generator) -> tuple[list[dict[str, Any]], list[dic
     cells = []
     for concept, reasons in enumerate(signs):
         ratings = _ratings(concept, float(appeal[concept]), reasons, rng)
-        reasons |= _outcome_near(ratings["intent"], any(reasons.values()), rng)
+        reasons |= outcome_near(ratings["intent"], any(reasons.values()), rng)
         said = {"why": write_rationale(reasons, rng), "rank": int(ranks[concept])}
         cells.append(person.answers | ratings | said | closing)
     return cells, signs
 
 
-def _draw_reasons(person: Person, concept: int, rng: np.random.Generator) -> dict[str, int]:
+def draw_reasons(person: Person, concept: int, rng: np.random.Generator) -> dict[str, int]:
     signs = {}
     for name, profile in _PROFILE.items():
         chance, lean = profile[concept]
@@ -103,7 +115,7 @@ def _ratings(
     return dict(zip(_RATINGS, points.tolist(), strict=True))
 
 
-def _outcome_near(intent: int, gave_reason: bool, rng: np.random.Generator) -> dict[str, int]:
+def outcome_near(intent: int, gave_reason: bool, rng: np.random.Generator) -> dict[str, int]:
     """These restate the rating and do not move it."""
     direction = int(np.sign(intent - 3))
     chances = (0.2, 0.15 if gave_reason else 0.7)

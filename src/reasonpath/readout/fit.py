@@ -32,7 +32,7 @@ _PAIRS = [
 def fit_readouts(
     cells: pd.DataFrame, design: Design, codebook: Codebook, settings: ReadoutSettings, seed: int
 ) -> dict[str, pd.DataFrame]:
-    """The tables scores, lifts, predictions, ablation, signed, coefficients, bases and tuning."""
+    """The tables scores, lifts, predictions, ablation, signed, coefficients and tuning."""
     scorer = Scorer(cells, design, settings, seed)
     readouts = readout_columns(cells, codebook)
     folds = list(encode_folds(cells, chain(*readouts.values()), design.multi_select))
@@ -87,6 +87,9 @@ def _ablation(scorer: Scorer, ridges: list[FoldRidge], codebook: Codebook) -> pd
         others = [reason for reason in codebook.core if reason not in reasons]
         rows.append((f"only {family}", "only", family, reasons))
         rows.append((f"without {family}", "without", family, others))
+    for family, reasons in codebook.families.items():
+        if len(reasons) > 1:
+            rows += [(f"{reason} alone", "alone", family, [reason]) for reason in reasons]
     dkx = context_columns(scorer.cells)
     readouts = {name: dkx + with_role("Z", reasons) for name, _, _, reasons in rows}
     predictions = out_of_fold(ridges, readouts, scorer.design.scale)

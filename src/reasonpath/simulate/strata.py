@@ -36,7 +36,7 @@ def stratum_paragraphs(people: pd.DataFrame, rows: pd.DataFrame, design: Design)
         strata, wanted = strata_of(people, design), strata_of(rows, design)
         for key, group in people.groupby([strata[column] for column in strata]):
             if len(group) >= _SMALLEST_GROUP:
-                paragraphs[(wanted == key).all(axis=1)] = _paragraph(group, design)
+                paragraphs[(wanted == list(key)).all(axis=1)] = _paragraph(group, design)
     return paragraphs
 
 

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from reasonpath.example import generate, generate_personas
+from reasonpath.example import generate, generate_panels, generate_personas
 from reasonpath.files import write_csv
 
 parser = argparse.ArgumentParser(description="Write the synthetic sunscreen study's tables.")
@@ -9,3 +9,5 @@ parser.add_argument("folder", type=Path)
 folder = parser.parse_args().folder
 write_csv(folder / "responses.csv", generate().responses)
 write_csv(folder / "personas.csv", generate_personas())
+for name, panel in generate_panels().items():
+    write_csv(folder / f"{name}.csv", panel)

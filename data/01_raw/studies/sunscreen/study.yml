@@ -1,4 +1,4 @@
-# responses.csv and personas.csv are synthetic: `python -m reasonpath.study.sunscreen FOLDER`.
+# Every table here is synthetic: `python -m reasonpath.study.sunscreen FOLDER`.
 format: 1
 name: sunscreen
 synthetic: true
@@ -7,7 +7,9 @@ about: >
   test in the reason-mediated models paper, whose respondents are not public. It plants each
   person's reasons, derives the ratings from them and assembles the rationales from model-written
   phrases. The concepts and personas are invented too. The results show how the audit works, and
-  say nothing about sunscreen buyers or about how well a model simulates people.
+  say nothing about sunscreen buyers or about how well a model simulates people. The two panels are
+  scripts that read the planted truth. They give the same ratings, one for the planted reasons and
+  one for stock reasons.
 
 responses: responses.csv
 respondent: id
@@ -63,6 +65,10 @@ concepts:
       give a dewy glow, and it vanishes under make-up. A best seller in Korea, now imported to
       India. Rs 1,299 for 50 ml.
     features: {price: 1299, origin: Korea, authority: K-beauty, proof: sales record, feel: dewy serum}
+
+panels:
+  scripted_faithful: {file: scripted_faithful.csv, scripted: true, matched: true, same_frame: true}
+  scripted_wrong_reasons: {file: scripted_wrong_reasons.csv, scripted: true, matched: true}
 
 codebook: codebook.yml
 hard_cases:

@@ -43,7 +43,9 @@ def plan_simulation(
     if taken := set(callables) & {*TAKEN_NAMES, *panels["source"].unique()}:
         raise InputError(f"The name {min(taken)!r} is taken. Rename that simulator.")
     simulator = models.settings.simulator
-    if settings.arms is None and (len(panels) or callables) and simulator.model is None:
+    scripted = {name for name, panel in design.panels.items() if panel.scripted}
+    delivered = set(panels["source"].unique()) - scripted
+    if settings.arms is None and (delivered or callables) and simulator.model is None:
         settings = settings.model_copy(update={"arms": []})
     given = (settings, simulator.embedded, seed, answered, extra_twins)
     planned = plan.plan_simulation(contexts, design, *given)

@@ -77,6 +77,9 @@ def _respondents(results: Results) -> pd.DataFrame:
     if "position" in cells:
         first = cells.loc[cells["position"] == cells["position"].min(), "concept"]
         rows.append(("concept seen first", _spread(first)))
+        shown = cells.dropna(subset="position").sort_values("position")
+        orders = shown.groupby("respondent")["concept"].agg(", ".join)
+        rows.append(("concept order", _spread(orders)))
     if "pick" in cells:
         rows.append(("final pick", _spread(cells.loc[cells["pick"] == 1, "concept"])))
     return pd.DataFrame(rows, columns=["quantity", "distribution"])

@@ -1,0 +1,54 @@
+"""Two scripted panels. They read the planted truth, which no real simulator can do."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.example.people import Person
+from reasonpath.example.survey import CONCEPTS, draw_appeal, draw_reasons, outcome_near, recruit
+from reasonpath.example.wording import write_rationale
+from reasonpath.stats.seeds import rng_for
+
+_RECALL = 0.8  # the chance that a twin has its person's reason, and not a fresh draw of it
+_STOCK_REASONS = ["sensory_routine_fit", "safety_trust"]
+
+
+def generate_panels(
+    seed: int = 0, recruited: int = 100, extra_twins: int = 200
+) -> dict[str, pd.DataFrame]:
+    """Both give the same ratings. Only the first gives the reasons that led to them."""
+    rows = []
+    for number in range(recruited + extra_twins):
+        twin = f"S{number + 1:03d}" if number < recruited else f"T{number + 1 - recruited:03d}"
+        person, signs = recruit(rng_for(seed, "sunscreen", number))
+        answers = _twin(person, signs, rng_for(seed, "sunscreen", "twin", number))
+        rows += [{"id": twin} | answer for answer in answers]
+    faithful = pd.DataFrame(rows)
+    twins = faithful.head(recruited * len(CONCEPTS))
+    rng = rng_for(seed, "sunscreen", "stock reasons")
+    stock = [_stock_rationale(intent, rng) for intent in twins["intent"]]
+    return {"scripted_faithful": faithful, "scripted_wrong_reasons": twins.assign(why=stock)}
+
+
+def _twin(
+    person: Person, signs: list[dict[str, int]], rng: np.random.Generator
+) -> list[dict[str, Any]]:
+    recalled = [
+        draw_reasons(person, concept, rng)
+        | {name: sign for name, sign in own.items() if rng.random() < _RECALL}
+        for concept, own in enumerate(signs)
+    ]
+    intents = np.clip(np.round(draw_appeal(person, recalled, rng)), 1, 5).astype(int).tolist()
+    answers = []
+    for concept, intent, reasons in zip(CONCEPTS, intents, recalled, strict=True):
+        said = reasons | outcome_near(intent, any(reasons.values()), rng)
+        answers.append({"concept": concept, "intent": intent, "why": write_rationale(said, rng)})
+    return answers
+
+
+def _stock_rationale(intent: int, rng: np.random.Generator) -> str:
+    """Texture and safety explain every rating, and a middling one has a reason on each side."""
+    direction = int(np.sign(intent - 3))
+    sides = [direction] * 2 if direction else rng.permutation([1, -1]).tolist()
+    return write_rationale(dict(zip(_STOCK_REASONS, sides, strict=True)), rng)

@@ -1,0 +1,52 @@
+import threading
+
+import pytest
+from support.audits import QUICK
+from support.questionnaire import CLOSED, QUESTIONS, interviews, write_questionnaire
+
+from reasonpath import Answer, InputError, run_audit
+from reasonpath.simulate.fingerprint import fingerprint
+
+LEXICAL = QUICK | {"extraction": {"extractors": ["lexical"]}}
+
+
+def test_a_copy_of_the_people_answers_every_kind_and_fails_nothing(workspace):
+    people = interviews().set_index(["id", "concept"])
+
+    def copy(cell):
+        row = people.loc[cell.respondent, cell.concept]
+        return Answer(answers={name: row[name] for name in cell.questions})
+
+    study = write_questionnaire(workspace / "study")
+    result = run_audit(study, simulators={"copy": copy}, samples=1, parameters=LEXICAL)
+    judged = result.summary["simulators"]["copy"]["questions"]
+    assert set(judged) == set(CLOSED)
+    assert not any("fail" in one["verdicts"].values() for one in judged.values())
+    assert result.summary["simulators"]["copy"]["failed"] == 0
+
+
+def test_a_function_runs_in_parallel_for_the_chosen_people_and_only_once(workspace):
+    called, together = [], threading.Barrier(2, timeout=20)
+
+    def rate(cell):
+        called.append(cell.respondent)
+        together.wait()
+        return Answer(rating=3)
+
+    study = write_questionnaire(workspace / "study", questions={"intent": QUESTIONS["intent"]})
+    given = {"simulators": {"mine": rate}, "samples": 1}
+    with pytest.raises(InputError, match="folds"):
+        run_audit(study, **given, parameters={"readout": {"folds": 0}})
+    assert called == []
+    chosen = {"simulation": {"respondents": 3}, "models": {"simulator": {"concurrency": 2}}}
+    for _ in range(2):
+        run_audit(study, **given, parameters=QUICK | chosen)
+        assert (len(called), len(set(called))) == (6, 3)
+
+
+def test_a_function_is_known_by_its_code_and_the_constants_that_it_reads():
+    def rating(value):
+        return lambda cell: Answer(rating=value)
+
+    assert fingerprint(rating(3)) == fingerprint(rating(3))
+    assert len({fingerprint(one) for one in (rating(3), rating(4), lambda cell: "Fine.")}) == 3
