@@ -134,7 +134,7 @@ def plain_ridge(cells, columns, swapped=None, alpha=1.0, folds="fold"):
     for fold in cells[folds].unique():
         test = (cells[folds] == fold).to_numpy()
         model = make_pipeline(transformer, Ridge(alpha=alpha))
-        weights = (cells["weight"] / cells["weight"].mean())[~test]
+        weights = cells["weight"][~test] / cells["weight"][~test].mean()
         model.fit(table[~test], cells["outcome"][~test], ridge__sample_weight=weights)
         predicted[test] = model.predict(asked[test])
     return np.clip(predicted, 1, 5)
