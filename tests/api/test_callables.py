@@ -2,7 +2,7 @@ import threading
 
 import pytest
 from support.audits import QUICK
-from support.questionnaire import CLOSED, QUESTIONS, interviews, write_questionnaire
+from support.questionnaire import QUESTIONS, interviews, write_questionnaire
 
 from reasonpath import Answer, InputError, run_audit
 from reasonpath.simulate.fingerprint import fingerprint
@@ -20,7 +20,7 @@ def test_a_copy_of_the_people_answers_every_kind_and_fails_nothing(workspace):
     study = write_questionnaire(workspace / "study")
     result = run_audit(study, simulators={"copy": copy}, samples=1, parameters=LEXICAL)
     judged = result.summary["simulators"]["copy"]["questions"]
-    assert set(judged) == set(CLOSED)
+    assert set(judged) == set(QUESTIONS)
     assert not any("fail" in one["verdicts"].values() for one in judged.values())
     assert result.summary["simulators"]["copy"]["failed"] == 0
 

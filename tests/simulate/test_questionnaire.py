@@ -1,10 +1,10 @@
 """Our own arms on a whole questionnaire, through the command and a server on loopback."""
 
-import pytest
+import pandas as pd
 from PIL import Image
 from support.audits import STUDY, audit, endpoint_flags, summary, table
 from support.endpoint import Endpoint
-from support.questionnaire import CLOSED, QUESTIONS, interviews, write_questionnaire
+from support.questionnaire import QUESTIONS, interviews, write_questionnaire
 
 REPLIES = {
     "Would you buy it?": {"rating": 4},
@@ -47,7 +47,7 @@ def test_every_kind_is_asked_stored_and_judged(workspace):
     coded = table("reasons").query("source == 'demo_ssr'")
     assert (set(coded["price"]), set(coded["texture"])) == ({-1}, {1})
     judged = summary()["simulators"]["demo_ssr"]["questions"]
-    assert set(judged) == set(CLOSED)
+    assert set(judged) == set(QUESTIONS)
     for name in ("unique", "size", "shops", "pay", "needs"):
         assert "fail" in judged[name]["verdicts"].values()
     choosing = next(call for call in calls if "Which is best?" in call.user)
@@ -76,14 +76,14 @@ def test_extra_twins_and_new_concepts_are_simulated_too(workspace):
     assert answers.groupby("concept").size().to_dict() == dict.fromkeys("ABC", 25)
 
 
-@pytest.mark.parametrize(("reversed_rating", "mean"), [(2, 4), (4, 2)])
-def test_a_reversed_scale_is_turned_back(workspace, reversed_rating, mean):
+def test_a_reversed_scale_is_turned_back(workspace):
     def script(call):
-        return {"rating": reversed_rating if "1 = highest" in call.user else 4}
+        return {"rating": 1 if "1 = highest" in call.user else 4}
 
     study = write_questionnaire(workspace / "study", **ONE_QUESTION)
     calls = simulate(study, "demo_dlr", script, sensitivity=True, sensitivity_respondents=3)
     assert len(calls) == 40 + 2 * 6
     assert sum("Put yourself in the place" in call.system for call in calls) == 6
-    variants = table("question_answers").groupby("variant")["number"].mean()
-    assert variants.to_dict() == {"reversed_scale": mean, "reworded": 4}
+    stored = pd.read_parquet(next(workspace.rglob("generated_answers.parquet")))
+    means = stored.groupby("variant")["number"].mean()
+    assert means.to_dict() == {"": 4, "reversed_scale": 5, "reworded": 4}

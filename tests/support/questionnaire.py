@@ -21,7 +21,6 @@ QUESTIONS = {
         "question": "What matters most?",
     },
 }
-CLOSED = [name for name, one in QUESTIONS.items() if one["kind"] != "open"]
 
 
 def interviews(people=20, seed=0, prefix="p"):
