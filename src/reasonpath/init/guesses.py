@@ -1,25 +1,22 @@
 """The likely role of each column."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Callable
 
 import pandas as pd
 
+from reasonpath.init.asked import Asked
+from reasonpath.init.evidence import runs_with, tone
 from reasonpath.init.layout import Layout, Question
 from reasonpath.init.profile import Profile
-from reasonpath.readers.table import fold
+from reasonpath.init.shape import numbers_the_rows
+from reasonpath.init.vocabulary import DESCRIPTOR, INTENT, LIKING, ORDER, RANK, RATING
+from reasonpath.readers.table import fold, fold_name
+from reasonpath.study.numeric import numbered
 
-INTENT = r"intent\w*|pi|buy|purchase|likely|likelihood|try"
-LIKING = r"liking|like|preference|appeal\w*|overall|enjoy\w*|satisf\w+"
-_DESCRIPTOR = (
-    r"age|old are you|gender|sex|education|income|employ\w+|occupation|children|household|marital"
-    r"|region|country|tier|languages?|urban\w*|area|bfi|openness|conscientiousness|extraversion"
-    r"|agreeableness|neuroticism"
-)
 _MINOR = re.compile(r"(<|under|less than|younger than) ?1[68]\b.*|1[0-7] (or|and) (under|younger)")
-
-Item = TypeVar("Item")
+_FILE = r"(?i)https?://\S+|.+\.(png|jpe?g|gif|webp|svg|pdf|mp[34]|mov|html?)"
+_TICKS = {"0", "1", "true", "false", "yes", "no", "selected", "not selected"}
 
 
 class Guesses:
@@ -27,26 +24,28 @@ class Guesses:
 
     def __init__(self, profiles: list[Profile], layout: Layout) -> None:
         self.layout = layout
-        placed = [layout.respondent, layout.concept, *(c for q in layout.blocks for c in q.columns)]
-        taken = {one.name for one in placed if one}
-        self.free = [one for one in profiles if not one.withheld and one.name not in taken]
+        placed = set(layout.placed)
+        self.free = [one for one in profiles if not one.withheld and one not in placed]
         self.weight = self._take(lambda one: one.words in ("weight", "weights", "wt", "wgt"))
-        self.attention = self._take(lambda one: one.mentions(r"attention|attn|trap|red herring"))
-        self.order = self._take(lambda one: one.mentions(r"order|position|rotation|sequence"))
+        self.attention = self._take(
+            lambda one: one.mentions(r"attention (check|test)|^attention|attn|trap|red herring")
+        )
+        self.of_concept = self._take_all(self._describes_the_concept)
         self.pick, self.labels = self._take_pick()
         questions = layout.blocks or self._take_questions()
-        self.rank = _first(questions, lambda one: one.mentions(r"rank\w*"))
-        scales = [one for one in questions if one.kind == "scale" and one is not self.rank]
-        self.outcome = _likeliest_outcome(scales) or _first(questions, _asks_for_rating)
-        self.intermediate = [one for one in scales if one is not self.outcome and _numbered(one)]
-        self.rationale = [one for one in questions if one.kind == "text"]
-        used = [self.rank, self.outcome, *self.intermediate, *self.rationale]
+        places = [one for one in questions if self._gives_places(one)]
+        self.rank = next((one for one in places if one.mentions(RANK)), None)
+        self.order = self._order([one for one in places if one is not self.rank])
+        self.asked = Asked([one for one in questions if one not in places])
+        used = [self.rank, self.order, *self.asked.questions]
         self.questions = [one for one in questions if one in used]
-        self.free += [c for one in questions if one not in self.questions for c in one.columns]
         self.descriptors = self._take_all(
-            lambda one: self._is_trait(one) and one.mentions(_DESCRIPTOR)
+            lambda one: self._is_trait(one) and one.mentions(DESCRIPTOR)
         )
-        self.context = self._take_all(lambda one: self._is_trait(one) and self._asked_before(one))
+        self.context = self._take_all(self._is_context)
+        self._drop_ticks()
+        self.free += self.of_concept
+        self.free += [c for one in questions if one not in self.questions for c in one.columns]
 
     @property
     def minors(self) -> tuple[str, list[str]] | None:
@@ -56,8 +55,40 @@ class Guesses:
                 return column.name, answers
         return None
 
+    @property
+    def unrated(self) -> list[str]:
+        """Values in the column of concepts that nobody rated, such as a welcome page."""
+        concept, outcome = self.layout.concept, self.asked.outcome
+        if concept is None or outcome is None:
+            return []
+        rated = set(map(fold, concept.answers.values[~outcome.answers.blank].unique()))
+        return [name for name in self.layout.concepts if fold(name) not in rated]
+
+    @property
+    def direction(self) -> int:
+        """1 if the texts or the final pick show that higher is better, -1 for lower, or else 0."""
+        outcome = self.asked.outcome
+        if outcome is None or outcome.scale is None:
+            return 0
+        numbers = numbered(outcome.answers.without(outcome.answers.among(outcome.scale.dont_know)))
+        signs = [tone(one.answers.values) for one in self.asked.rationale]
+        signs += [self._picked(self.pick)] if self.pick else []
+        found = {runs_with(numbers, one) for one in signs} - {0}
+        return found.pop() if len(found) == 1 else 0
+
+    def _picked(self, pick: Profile) -> pd.Series:
+        layout, keys = self.layout, {answer: key for key, answer in self.labels.items()}
+        chosen = pd.concat(
+            [pick.answers.values] * (len(layout.slots or layout.concepts) if layout.blocks else 1),
+            ignore_index=True,
+        ).map(keys)
+        blocks = pd.Series(layout.concepts).repeat(len(pick.answers.values)).reset_index(drop=True)
+        shown = layout.concept.answers.values if layout.concept else blocks
+        return (chosen == shown).astype(float).where(chosen.notna())
+
     def _take(self, fits: Callable[[Profile], bool]) -> Profile | None:
-        found = _first(self.free, lambda one: one.kind not in ("empty", "text") and fits(one))
+        closed = (one for one in self.free if one.kind not in ("empty", "text"))
+        found = next(filter(fits, closed), None)
         self.free = [one for one in self.free if one is not found]
         return found
 
@@ -65,6 +96,16 @@ class Guesses:
         found = [one for one in self.free if fits(one)]
         self.free = [one for one in self.free if one not in found]
         return found
+
+    def _describes_the_concept(self, column: Profile) -> bool:
+        """It has one value for each concept, as its text, its price or its image does."""
+        concept = self.layout.concept
+        if concept is None or self.layout.blocks or column.given.nunique() < 2:
+            return False
+        enough = len(column.given) > 4 * len(self.layout.concepts)
+        return (
+            enough and column.follows(concept.columns[0]) and not column.named(f"{ORDER}|{RATING}")
+        )
 
     def _take_pick(self) -> tuple[Profile | None, dict[str, str]]:
         """The column whose answers name the most concepts, and how it spells them."""
@@ -78,66 +119,90 @@ class Guesses:
         is_choice = column.mentions(r"pick|choice|choose|chosen|winner|prefer\w*|favou?rite")
         if not self._same_for_a_person(column) or (column.kind != "category" and not is_choice):
             return {}
-        keys, answers = {fold(key): key for key in self.layout.concepts}, column.given.unique()
+        if not is_choice and column.named(f"{ORDER}|first|shown|group|block"):
+            return {}
+        keys = {fold_name(key): key for key in self.layout.concepts}
+        answers = column.given.unique()
         found = {
             keys[word]: answer
             for answer in answers[:50]
-            for word in (fold(answer), fold(answer).split()[-1])
+            for word in (fold_name(answer), fold_name(answer).rpartition(" ")[2])
             if word in keys and (is_choice or not word.isdigit())
         }
         return found if len(found) >= len(answers) - 1 else {}
 
     def _take_questions(self) -> list[Question]:
         """In a long table, what changes between one person's rows was asked about the concept."""
-        respondent = self.layout.respondent
-        if respondent and not respondent.given.is_unique:
+        if self.layout.repeats_people:
             columns = self._take_all(lambda one: not self._same_for_a_person(one))
         else:
             columns = self._take_all(
-                lambda one: one.kind in ("scale", "text") and not one.mentions(_DESCRIPTOR)
+                lambda one: (
+                    (one.kind in ("scale", "text") or one.named(RATING))
+                    and not (one.mentions(DESCRIPTOR) and not one.mentions(INTENT))
+                )
             )
         return [Question(one.name, [one]) for one in columns]
 
-    def _same_for_a_person(self, column: Profile) -> bool:
-        if self.layout.respondent is None or self.layout.blocks:
+    def _gives_places(self, question: Question) -> bool:
+        """The order shown or a ranking, which would pass for a rating."""
+        if question.mentions(RANK) or all(
+            one.named(ORDER) and not one.named(RATING) for one in question.columns
+        ):
             return True
-        people = self.layout.respondent.answers.values[~column.answers.blank]
-        pairs = pd.DataFrame({"person": people, "answer": column.given}).drop_duplicates()
-        return bool(len(pairs) <= 1.02 * people.nunique())
+        return numbers_the_rows(question.answers.values, self._people(question))
+
+    def _order(self, places: list[Question]) -> Question | None:
+        for one in places:
+            given = one.answers.values[~one.answers.blank]
+            varies = self.layout.blocks or self.layout.repeats_people
+            if varies and one.mentions(ORDER) and given.str.fullmatch("[1-9][0-9]*").all():
+                return one
+        listing = self._take(lambda one: one.named(ORDER) and self._lists_concepts(one))
+        return Question(listing.name, [listing]) if listing else None
+
+    def _lists_concepts(self, column: Profile) -> bool:
+        keys = [key.lower() for key in self.layout.concepts]
+        counts = [sum(key in value.lower() for key in keys) for value in column.given.unique()]
+        return min(counts) > 1
+
+    def _people(self, question: Question) -> pd.Series:
+        respondent = self.layout.respondent
+        if respondent and not self.layout.blocks:
+            return respondent.answers.values
+        return pd.Series(question.answers.rows)
+
+    def _same_for_a_person(self, column: Profile) -> bool:
+        respondent = self.layout.respondent
+        return not (respondent and self.layout.repeats_people) or column.follows(respondent, 0.02)
 
     def _is_trait(self, column: Profile) -> bool:
         answered = column.answers.blank.mean() < 0.5 and column.given.nunique() > 1
         is_closed = column.kind in ("scale", "number", "category", "multi-select")
-        in_a_block = any(column in block.columns for block in self.layout.blocks)
-        is_id = column.mentions("id")
-        return (
-            answered
-            and is_closed
-            and not in_a_block
-            and not is_id
-            and self._same_for_a_person(column)
-        )
+        is_bookkeeping = column.named(f"id|{ORDER}") or column.given.str.fullmatch(_FILE).any()
+        return answered and is_closed and not is_bookkeeping and self._same_for_a_person(column)
 
-    def _asked_before(self, column: Profile) -> bool:
-        """What follows the concepts may be coloured by them, so it is left for the user to add."""
+    def _is_context(self, column: Profile) -> bool:
+        """Simulators see these, so nothing that follows the concepts or may be a rating of one."""
         first = min((one.position for q in self.questions for one in q.columns), default=0)
-        return column.position < first
+        rates = column.kind == "scale" and column.mentions(f"{INTENT}|{LIKING}|rating")
+        alike = any(one.pattern and _fits(one.pattern, column.name) for one in self.layout.blocks)
+        return self._is_trait(column) and column.position < first and not (rates or alike)
+
+    def _drop_ticks(self) -> None:
+        """A multi-select question's column for each option says again what its own column does."""
+        lists = [one for one in (*self.descriptors, *self.context) if one.kind == "multi-select"]
+        for chosen in (self.descriptors, self.context):
+            ticks = [one for one in chosen if any(_ticks_one_of(one, other) for other in lists)]
+            chosen[:] = [one for one in chosen if one not in ticks]
+            self.free += ticks
 
 
-def _first(items: Sequence[Item], fits: Callable[[Item], bool]) -> Item | None:
-    return next(filter(fits, items), None)
+def _fits(pattern: str, name: str) -> bool:
+    before, _, after = pattern.partition("{concept}")
+    return name.startswith(before) and name.endswith(after)
 
 
-def _asks_for_rating(question: Question) -> bool:
-    return question.kind != "text" and question.mentions(f"{INTENT}|{LIKING}|rating|score")
-
-
-def _likeliest_outcome(scales: list[Question]) -> Question | None:
-    patterns = (INTENT, LIKING, "rating|score", ".+")
-    return next((one for pattern in patterns for one in scales if one.mentions(pattern)), None)
-
-
-def _numbered(question: Question) -> bool:
-    return all(
-        one.scale.is_numbered and not one.scale.dont_know for one in question.columns if one.scale
-    )
+def _ticks_one_of(column: Profile, listing: Profile) -> bool:
+    values = set(map(fold, column.given.unique()))
+    return column.name.startswith(listing.name) and column is not listing and values <= _TICKS

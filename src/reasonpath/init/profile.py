@@ -2,19 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import pandas as pd
 
 from reasonpath.init.scales import Scale, guess_scale
-from reasonpath.readers.table import Table, fold_name
+from reasonpath.init.vocabulary import DESCRIPTOR, OPEN_QUESTION, RATING
+from reasonpath.readers.table import Table, fold, fold_name
 from reasonpath.study.column import Column
-from reasonpath.study.numeric import split_label
-from reasonpath.study.texts import mask_contacts
+from reasonpath.study.contacts import mask_contacts
+from reasonpath.study.lists import split_answers
+from reasonpath.study.numeric import could_list_choices, split_label
 
 Kind = Literal["empty", "scale", "number", "category", "multi-select", "text", "other"]
 
-_MARKERS = ["NA", "N/A", "#N/A", "#NULL!", "NULL", "NaN", "nan"]
+_MARKERS = ["NA", "N/A", "#N/A", "#NULL!", "NULL", "NaN", "nan", "-99"]
 _MOST_CATEGORIES = 20
 _WITHHELD = {
     "contact or location": r"e ?mail|(tele|cell)?phone|mobile( number| no)?$|whatsapp|address"
@@ -24,10 +27,23 @@ _WITHHELD = {
     "sensitive": r"race|racial|ethnic\w*|religio\w+|caste|politic\w+|party|vote[ds]?|sexual\w*"
     r"|disab\w+|diagnos\w+|health condition|trade union|criminal|immigra\w+",
     "platform": r"^((start|end|recorded) ?date|time ?stamp|status|progress|duration.*|finished"
-    r"|distribution channel|user language|response set|collector id|custom data.*)$",
+    r"|distribution channel|user language|response (set|type)|collector id|custom data.*|tags"
+    r"|(start|submit|stage) date.*|submitted at|network id|(session|survey|study|form) id"
+    r"|browser|user agent|operating system|resolution|q (recaptcha|relevant|total|ballot).*)$"
+    r"|^loi|^q?time( taken| spent| elapsed)?$"
+    r"|(interview|survey|completion|response) (length|time|duration)"
+    r"|length of interview|(sec|secs|seconds|ms)$|(first|last) click|page submit|click count",
 }
+# Qualtrics' own names: display order, timing and browser details, and what is no question at all.
+_QUALTRICS_OWN = re.compile(
+    r".*_DO|.*_(FIRST_CLICK|LAST_CLICK|PAGE_SUBMIT|CLICK_COUNT|BROWSER|VERSION|OS|RESOLUTION)"
+    r"|startDate|endDate|status|progress|duration|finished|recordedDate|distributionChannel"
+    r"|userLanguage"
+)
+_DISPLAY_ORDER = re.compile(r".+_DO(_.+)?|DO[-_](Q|BR|BL)[-_].+")
+_PLATFORM_IDS = ("#", "response id", "respondent id", "token")
+_LONGEST_NAME = 4  # words; beyond that a header is a question, and may mention anything
 _CONTACT_VALUE = r"[^@\s]+@[^@\s]+\.\w+|\d{1,3}(\.\d{1,3}){3}|\+\d[\d ()-]{7,}"
-_OPEN_QUESTION = r"why|reason\w*|rationale|comments?|notes?|explain|describe|feedback|verbatim"
 
 
 @dataclass(eq=False)
@@ -36,15 +52,48 @@ class Profile:
     words: str  # its name and question, in lower case
     position: int
     answers: Column
+    missing: list[str]
     kind: Kind = "other"
     scale: Scale | None = None
     separator: str | None = None
     withheld: str | None = None  # why it gets no role
     contacts: int = 0
 
-    @property
+    @cached_property
     def given(self) -> pd.Series:
         return self.answers.values[~self.answers.blank]
+
+    @property
+    def question(self) -> str:
+        return self.answers.table.questions.get(self.name, "")
+
+    @property
+    def wording(self) -> str:
+        """The question as it was asked, if the export has it."""
+        return self.question or re.sub(r" \(\d+\)$", "", self.name) * ("?" in self.name)
+
+    @property
+    def is_platform_id(self) -> bool:
+        own = self.answers.table.import_ids.get(self.name)
+        return own == "_recordId" or _spaced(self.name) in _PLATFORM_IDS
+
+    @property
+    def distinct(self) -> list[str]:
+        """The answers, each in its commonest spelling."""
+        spellings = {fold(value): value for value in self.given.value_counts().index[::-1]}
+        return sorted(spellings.values(), key=lambda value: (len(value) * value.isdigit(), value))
+
+    def follows(self, other: "Profile", tolerance: float = 0) -> bool:
+        """Whether each of the other column's values goes with one value of this one."""
+        keys = other.answers.values[~self.answers.blank]
+        pairs = pd.DataFrame({"key": keys, "answer": self.given}).drop_duplicates()
+        return bool(len(pairs) <= (1 + tolerance) * keys.nunique())
+
+    def named(self, pattern: str) -> bool:
+        short = (one for one in (self.name, self.question) if len(one.split()) <= _LONGEST_NAME)
+        return any(
+            re.search(rf"\b(?:{pattern})\b", _spaced(one)) for one in short if "?" not in one
+        )
 
     def mentions(self, pattern: str) -> bool:
         return bool(re.search(rf"\b(?:{pattern})\b", self.words))
@@ -65,13 +114,21 @@ def profile_columns(table: Table, missing: list[str]) -> list[Profile]:
     return [_profile(table, name, n, missing) for n, name in enumerate(table.frame)]
 
 
+def _spaced(name: str) -> str:
+    breaks = r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=[A-Z][a-z])"
+    return fold_name(re.sub(breaks, " ", name))
+
+
 def _profile(table: Table, name: str, position: int, missing: list[str]) -> Profile:
-    column = Column.read(table, name)
-    spaced = fold_name(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name))
+    column, spaced = Column.read(table, name), _spaced(name)
     words = f"{spaced} {fold_name(table.questions.get(name, ''))}".strip()
-    profile = Profile(name, words, position, column.without(column.values.isin(missing)))
-    profile.scale = guess_scale(profile.answers)
-    profile.separator = None if profile.scale else _separator(profile.given)
+    profile = Profile(name, words, position, column.without(column.values.isin(missing)), missing)
+    rates = profile.mentions(f"{RATING}|0 (to )?100") and not profile.named(DESCRIPTOR)
+    if profile.given.nunique() > 2 or rates or profile.name in table.value_labels:
+        profile.scale = None if _lists_numbers(profile) else guess_scale(profile.answers, rates)
+    profile.separator = (
+        None if profile.scale else "," if _lists_numbers(profile) else _separator(profile.given)
+    )
     profile.kind = _kind(profile)
     profile.withheld = _withheld(profile, spaced)
     if profile.kind == "text":
@@ -85,18 +142,31 @@ def _kind(profile: Profile) -> Kind:
         return "empty"
     if profile.scale:
         return "scale"
-    if given.str.fullmatch(r"-?\d+([.,]\d+)?").mean() > 0.9:
+    if _lists_numbers(profile):
+        return "multi-select"
+    if given.str.fullmatch(r"-?\d+([.,]\d+)?").mean() > 0.9 and given.nunique() > 2:
         return "number"
+    if profile.answers.table.import_ids.get(profile.name, "").endswith("_TEXT") and (
+        given.nunique() > len(given) / 4 and not profile.mentions("id|code")
+    ):
+        return "text"
     distinct, wordy = (
         given.nunique(),
         given.str.contains(r"[^\W\d]\S*\s+\S*[^\W\d]|[^ -~]{4}").mean(),
     )
     varied = distinct > len(given) / 2 or distinct > _MOST_CATEGORIES
-    if profile.separator and not (profile.mentions(_OPEN_QUESTION) and distinct > len(given) / 4):
+    if profile.separator and not (profile.mentions(OPEN_QUESTION) and distinct > len(given) / 4):
         return "multi-select"
-    if (varied and wordy > 0.3) or (profile.mentions(_OPEN_QUESTION) and (varied or wordy)):
+    if (varied and wordy > 0.3) or (profile.mentions(OPEN_QUESTION) and (varied or wordy)):
         return "text"
     return "other" if varied else "category"
+
+
+def _lists_numbers(profile: Profile) -> bool:
+    """As Qualtrics writes the choices of a multi-select question: 1,3."""
+    if not profile.given.str.fullmatch("[0-9]+(,[0-9]+)*").all():
+        return False
+    return could_list_choices(profile.given) and not profile.answers.table.semicolons
 
 
 def _separator(given: pd.Series) -> str | None:
@@ -104,9 +174,12 @@ def _separator(given: pd.Series) -> str | None:
     distinct = given.drop_duplicates()
     for separator in (";", "|", ","):
         lists = distinct[distinct.str.contains(separator, regex=False)]
-        if len(lists) < 2 or len(distinct) > 5000:
+        if lists.empty or len(distinct) > 5000:
             continue
-        options = distinct.str.split(separator, regex=False).explode().str.strip().value_counts()
+        parts = split_answers(given.value_counts().to_dict(), separator).values()
+        if max(map(len, parts)) < 2:
+            continue
+        options = pd.Series([option for own in parts for option in own]).value_counts()
         numbered = all(split_label(option)[0] > 0 for option in distinct)
         if len(options) <= min(2 * _MOST_CATEGORIES, len(distinct)) and not numbered:
             return separator if (options > 1).mean() > 0.5 else None
@@ -116,9 +189,14 @@ def _separator(given: pd.Series) -> str | None:
 def _withheld(profile: Profile, name: str) -> str | None:
     if profile.kind != "empty" and profile.given.str.fullmatch(_CONTACT_VALUE).mean() > 0.5:
         return "contact or location"
+    own = profile.answers.table.import_ids.get(profile.name, "")
+    if _QUALTRICS_OWN.fullmatch(own) or _DISPLAY_ORDER.fullmatch(profile.name):
+        return "platform"
+    if profile.is_platform_id:
+        return None
     # "How likely are you to buy this phone?" asks for no phone number.
     is_answer = profile.kind == "scale" or (
-        profile.kind == "text" and profile.mentions(_OPEN_QUESTION)
+        profile.kind == "text" and profile.mentions(OPEN_QUESTION)
     )
     for reason, pattern in _WITHHELD.items():
         if is_answer and reason == "contact or location" and len(profile.words.split()) > 1:

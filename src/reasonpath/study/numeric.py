@@ -13,6 +13,7 @@ from reasonpath.study.column import Column, per_value
 NO_NUMBER = frozenset({"", "na", "n/a", "nan", "null", "<na>", "#n/a", "#null!", ".", "-", "\\n"})
 
 _PLAIN = r"(-?[0-9]{1,18}([.][0-9]+)?)?"
+_LIST = "[0-9]+(,[0-9]+)+"
 _CHOICE_NUMBERS = {str(number) for number in range(1, 41)}
 _UNITS = re.compile(r"^(?:[$€£¥₹]|rs\.?)\s*|\s*[$€£¥₹%]$")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
@@ -52,16 +53,18 @@ def _written(column: Column, distinct: pd.Index) -> np.ndarray:
     return pointed & distinct.isin(texts)
 
 
+def could_list_choices(values: pd.Series) -> bool:
+    """Whether what has a comma may all be lists of choice numbers. 1,5 and 2,5 alone are halves."""
+    parts = [value.split(",") for value in values[values.str.fullmatch(_LIST)].unique()]
+    possible = all(len(set(one)) == len(one) and set(one) <= _CHOICE_NUMBERS for one in parts)
+    return possible and any(one[1:] != ["5"] for one in parts)
+
+
 def refuse_choice_lists(column: Column) -> None:
     """Stop where "1,3" may be the first and the third option as well as a number."""
-    lists = column.values.str.fullmatch("[0-9]+(,[0-9]+)+")
-    if column.table.decimal or not lists.any():
-        return
-    parts = [value.split(",") for value in column.values[lists].unique()]
-    possible = all(len(set(one)) == len(one) and set(one) <= _CHOICE_NUMBERS for one in parts)
-    if possible and any(one[1:] != ["5"] for one in parts):
+    if not column.table.decimal and could_list_choices(column.values):
         column.refuse(
-            lists,
+            column.values.str.fullmatch(_LIST),
             "{} could be a list of choice numbers or a decimal",
             'For a list, add the column to `multi_select`, with "," as its separator. For a '
             'decimal, say so, as in {file: ..., decimal: ","}.',

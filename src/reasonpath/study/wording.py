@@ -47,10 +47,10 @@ def says_no_answer(label: str) -> bool:
 
 def direction(labels: Mapping[int, str]) -> int:
     """1 if the words put the best at the highest number, -1 at the lowest, 0 if they do not say."""
-    leanings = {point: _leaning(label) for point, label in labels.items()}
-    good = [point for point, leaning in leanings.items() if leaning > 0]
-    bad = [point for point, leaning in leanings.items() if leaning < 0]
-    middle = [point for point, label in labels.items() if _UNDECIDED.search(fold(label))]
+    leanings = {point: leaning(label) for point, label in labels.items()}
+    good = [point for point, side in leanings.items() if side > 0]
+    bad = [point for point, side in leanings.items() if side < 0]
+    middle = [point for point, label in labels.items() if is_undecided(label)]
     better, worse = good or middle, bad or middle
     if not better or not worse:
         return 0
@@ -63,8 +63,13 @@ def anchors_in(question: str) -> dict[int, str]:
     return found if len(found) > 1 else {}
 
 
-def _leaning(label: str) -> int:
+def is_undecided(label: str) -> bool:
+    return bool(_UNDECIDED.search(fold(label)))
+
+
+def leaning(label: str) -> int:
+    """1 for a favourable answer, -1 for an unfavourable one, otherwise 0."""
     words = fold(label)
-    if _UNDECIDED.search(words) or says_no_answer(label):
+    if is_undecided(label) or says_no_answer(label):
         return 0
     return -1 if _AGAINST.search(words) else int(bool(_FOR.search(words)))

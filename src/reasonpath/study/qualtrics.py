@@ -1,0 +1,41 @@
+"""The rows of a Qualtrics export that no respondent gave."""
+
+import pandas as pd
+
+from reasonpath.readers.table import Table
+from reasonpath.study.column import Column
+
+NOT_PEOPLE = "Qualtrics previews, tests and spam"
+_STATUS_WORDS = ["Survey Preview", "Survey Test", "Survey Preview Spam", "Offline Survey Preview"]
+_STATUS_CODES = ["1", "2", "8", "9", "12", "17", "40", "256", "Spam", "Imported Spam", "EX Spam"]
+_METADATA = ("ResponseId", "StartDate", "RecordedDate", "DistributionChannel", "IPAddress")
+
+
+def marks_of_no_person(table: Table) -> dict[str, list[str]]:
+    """The export's columns that mark such rows, and the values that do."""
+    own = {import_id.lower(): name for name, import_id in table.import_ids.items()}
+    status = own.get("status") or table.find("Status")
+    channel = own.get("distributionchannel") or table.find("DistributionChannel")
+    marks = {channel: ["preview", "test"]} if channel else {}
+    if status and _is_qualtrics(table, status):
+        marks[status] = [*_STATUS_WORDS, *_STATUS_CODES, "Synthetic"]
+    elif status:
+        marks[status] = _STATUS_WORDS
+    return marks
+
+
+def no_person(table: Table) -> pd.Series:
+    """For each of the table's rows, whether it is a preview, a test or spam."""
+    marked = pd.Series(False, index=table.frame.index)
+    for name, values in marks_of_no_person(table).items():
+        marked |= Column.read(table, name).among(values).to_numpy()
+    return marked
+
+
+def _is_qualtrics(table: Table, status: str) -> bool:
+    """Elsewhere a status of 1 is as likely to mean a completed interview."""
+    ids = table.find("ResponseId")
+    if table.import_ids or (ids and table.frame[ids].str.startswith("R_").all()):
+        return True
+    named = sum(table.find(name) is not None for name in _METADATA)
+    return named > 2 or bool((table.frame[status] == "IP Address").any())
