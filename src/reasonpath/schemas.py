@@ -16,12 +16,7 @@ class Schema:
 
     def conform(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with its defaults filled in, and its columns typed and in order."""
-        prefixes = tuple(f"{role}:" for role in self.roles)
-        further = [column for column in table.columns if column.startswith(prefixes)]
-        if unknown := set(table.columns) - {*self.types, *further}:
-            raise KeyError(f"{self.name} has no column {min(unknown)!r}")
-        if len(table) and (lacking := set(self.types) - {*table.columns, *self.defaults}):
-            raise KeyError(f"{self.name} needs the column {min(lacking)!r}")
+        further = self._further(table)
         absent = {name: self.defaults.get(name) for name in self.types if name not in table}
         whole = table.assign(**absent)[[*self.types, *further]]
         gaps = {name: value for name, value in self.defaults.items() if whole[name].hasnans}
@@ -35,5 +30,17 @@ class Schema:
         return whole
 
     def stack(self, tables: list[pd.DataFrame]) -> pd.DataFrame:
-        parts = [self.conform(table) for table in tables if len(table)]
-        return pd.concat(parts, ignore_index=True) if parts else self.conform(pd.DataFrame())
+        parts = [table for table in tables if len(table)]
+        for part in parts:
+            self._further(part)
+        return self.conform(pd.concat(parts, ignore_index=True) if parts else pd.DataFrame())
+
+    def _further(self, table: pd.DataFrame) -> list[str]:
+        """The columns that have a role. Raises for one that is unknown or lacking."""
+        prefixes, names = tuple(f"{role}:" for role in self.roles), table.columns.tolist()
+        further = [column for column in names if column.startswith(prefixes)]
+        if unknown := set(names) - {*self.types, *further}:
+            raise KeyError(f"{self.name} has no column {min(unknown)!r}")
+        if len(table) and (lacking := set(self.types) - {*names, *self.defaults}):
+            raise KeyError(f"{self.name} needs the column {min(lacking)!r}")
+        return further

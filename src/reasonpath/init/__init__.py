@@ -7,11 +7,11 @@ from reasonpath.errors import InputError
 from reasonpath.init.draft import Draft
 from reasonpath.init.profile import Profile, missing_markers, profile_columns
 from reasonpath.init.shape import guess_layout
-from reasonpath.readers import FileOptions, Table, load_table
+from reasonpath.readers import FileOptions, load_table
 from reasonpath.readers.table import listed
 from reasonpath.readers.workbook import largest_sheet
 from reasonpath.study.folder import STUDY_FILE, open_study
-from reasonpath.study.qualtrics import no_person
+from reasonpath.study.qualtrics import drop_previews
 from reasonpath.study.roles import split_roles
 
 __all__ = ["init_study"]
@@ -26,7 +26,12 @@ def init_study(export: Path, folder: Path) -> list[str]:
     table = load_table(export, FileOptions(sheet=sheet))
     if table.frame.empty:
         raise InputError(f"{table.name} has a header but no answers.")
-    notes, remarks = [*table.notes], _drop_previews(table)
+    read = len(table.notes)
+    drop_previews(table)  # so that made-up answers sway no guess
+    notes = [*table.notes]
+    remarks = ["Qualtrics previews, tests and spam are left out with no rule."] * (
+        len(notes) > read
+    )
     missing = missing_markers(table)
     profiles = profile_columns(table, missing)
     layout = guess_layout(profiles)
@@ -39,25 +44,11 @@ def init_study(export: Path, folder: Path) -> list[str]:
         f"Wrote {target}. The export looks {shape}: {len(table.frame):,} row(s), "
         f"concepts {listed(draft.concepts)}.",
         *notes,
-        *remarks,
         *_privacy_notes(profiles),
         *_trial(folder),
         *(f"Still to settle, `{key}`: {doubt}" for key, doubt in draft.unsettled.items()),
         "Next: write each concept's text and the outcome's question in study.yml, look over the "
         f"lines marked 'guess', and run `reasonpath check {folder}`.",
-    ]
-
-
-def _drop_previews(table: Table) -> list[str]:
-    """So that made-up answers sway no guess."""
-    marked = no_person(table)
-    if marked.all() or not marked.any():
-        return []
-    table.frame = table.frame[~marked]
-    table.codes = {name: codes[~marked] for name, codes in table.codes.items()}
-    return [
-        f"{marked.sum():,} row(s) are marked as Survey Preview, test or spam in the export. "
-        "They are always left out, and need no rule."
     ]
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 import pandas as pd
@@ -47,6 +48,7 @@ class Table:
     semicolons: bool = False  # then 1.234 may well be a thousand and more
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and code
     import_ids: dict[str, str] = field(default_factory=dict)  # Qualtrics' own names for columns
+    turned: list[str] = field(default_factory=list)  # columns whose labels put the best first
     # In a format that has real numbers: each column's numbers that are stored as text.
     text_numbers: dict[str, set[str]] | None = None
 
@@ -77,6 +79,7 @@ class Table:
         return f"{self.name} has no column '{name}'.{hint}"
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Text without the differences that people do not mean: letter case, spacing, curly quotes."""
     plain = unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION)
@@ -95,7 +98,10 @@ def listed(values: Iterable[object], limit: int = 6) -> str:
 
 def trimmed(values: pd.Series) -> pd.Series:
     """Text without padding or invisible characters, in one Unicode form."""
-    positions, distinct = pd.factorize(values.astype("str").fillna(""))
+    values = values.astype("str").fillna("")
+    if not values.str.contains("[^ -~]|^[ =]| $").any():
+        return values
+    positions, distinct = pd.factorize(values)
     text = pd.Series(distinct)
     if text.str.contains("[^ -~]").any():
         for pattern, plain in _INVISIBLE.items():

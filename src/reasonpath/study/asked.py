@@ -1,8 +1,10 @@
 """Reading one question's answers, for people and for panels alike."""
 
+import numpy as np
 import pandas as pd
 
 from reasonpath.columns import EMPTY, OK, UNPARSABLE
+from reasonpath.study.answers import ANSWERS
 from reasonpath.study.column import Column
 from reasonpath.study.kinds import KINDS
 from reasonpath.study.kinds.kind import Reading
@@ -18,11 +20,12 @@ def read_closed(reading: Reading, people: pd.Series, concepts: pd.Series) -> pd.
     """
     question, kind = reading.question, KINDS[reading.question.kind]
     columns = [column.without(column.among(question.dont_know)) for column in reading.columns]
+    columns = [kind.without_codes(column, question) for column in columns]
     if question.among_concepts and kind.across and len(columns) == 1:
         columns = [kind.across(columns[0], people, concepts)]
     values = kind.read(reading._replace(columns=columns))
-    blank = pd.concat([holds_no_number(column) for column in columns], axis=1).all(axis=1)
-    status = blank.map({True: EMPTY, False: UNPARSABLE}).mask(values.notna(), OK)
+    blank = np.all([holds_no_number(column) for column in columns], axis=0)
+    status = pd.array([OK, EMPTY, UNPARSABLE], "str").take(values.isna().to_numpy() * (2 - blank))
     table = pd.DataFrame({"concept": concepts, "status": status, kind.field: values})
     if question.scope == "concept":
         return table
@@ -32,13 +35,22 @@ def read_closed(reading: Reading, people: pd.Series, concepts: pd.Series) -> pd.
 def read_open(
     columns: list[Column], question: Question, people: pd.Series, concepts: pd.Series
 ) -> pd.DataFrame:
-    """As `read_closed`, with `text`. Contact details are not masked yet."""
+    """As `read_closed`, with `text`. Contact details are masked."""
     text = read_text([column.without(column.among(question.dont_know)) for column in columns])
     status = (text == "").map({True: EMPTY, False: OK})
     table = pd.DataFrame({"concept": concepts, "status": status, "text": text})
     if question.scope == "concept":
         return table
     return _once_each(table, text.mask(text == ""), people, columns[0]).assign(concept="")
+
+
+def stacked(given: dict[str, pd.DataFrame], about: pd.DataFrame) -> pd.DataFrame:
+    """Each question's answers in one table, beside what `about` says of their rows."""
+    table = pd.concat(given.values())
+    counts = np.repeat(range(len(given)), [len(rows) for rows in given.values()])
+    beside = about.loc[table.index].assign(question=pd.array(list(given), "str").take(counts))
+    both = [part.reset_index(drop=True) for part in (table, beside)]
+    return ANSWERS.conform(pd.concat(both, axis=1))
 
 
 def _once_each(

@@ -6,10 +6,12 @@ import pandas as pd
 
 from reasonpath.columns import MULTI_SELECT_SEPARATOR
 from reasonpath.readers.table import fold, listed
-from reasonpath.study.column import Column, per_value
+from reasonpath.study.column import Column, answer_key, per_value
+from reasonpath.study.kinds.options import Options
 from reasonpath.study.lists import split_answers
 from reasonpath.study.missing import numbers_without_codes
 from reasonpath.study.numeric import holds_no_number, parse_numbers, refuse_choice_lists
+from reasonpath.study.questions import Question
 from reasonpath.study.spec import StudySpec
 from reasonpath.study.texts import read_text
 
@@ -24,7 +26,8 @@ def read_background(
     `people` says whose each answer is.
     """
     if name in spec.multi_select:
-        return _choices(column.holding(read_text([column], people)), spec.multi_select[name])
+        column, given = column.holding(read_text([column], people)), spec.multi_select[name]
+        return _choices(column, given) if isinstance(given, str) else _listed(column, name, given)
     if name not in spec.categories and (numbers := _as_numbers(name, column)) is not None:
         return numbers
     text = read_text([column], people)
@@ -67,11 +70,34 @@ def _as_numbers(name: str, column: Column) -> pd.Series | None:
     return None
 
 
+def spelt_like(theirs: pd.Series, ours: pd.Series) -> pd.Series:
+    """Another file's categories, in the study's letter case and spacing."""
+    usual = {answer_key(str(one)): str(one) for one in ours.dropna().unique()}
+    spellings = {one: usual.get(answer_key(one), one) for one in theirs.dropna().unique()}
+    return theirs.map(spellings).astype("str")
+
+
 def _usual_spellings(values: pd.Series) -> dict[str, str]:
     """Answers that differ only in case or spacing take the commonest spelling."""
     counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     usual = {"true": "true", "false": "false"}  # spreadsheets write TRUE
     return {value: usual.setdefault(fold(value), " ".join(value.split())) for value in counts.index}
+
+
+def _listed(column: Column, name: str, options: list[str]) -> pd.Series:
+    known = Options(Question(kind="multi", question=name, options={one: one for one in options}))
+
+    def joined(value: str) -> str | None:
+        chosen = known.several(value)
+        return None if chosen is None else MULTI_SELECT_SEPARATOR.join(sorted(set(chosen)))
+
+    values = per_value(column.values, joined)
+    column.refuse(
+        values.isna() & ~holds_no_number(column),
+        f"{{}} is not a list of the options ({listed(options)})",
+        f"Correct it, or add what is lacking to `multi_select.{name}`.",
+    )
+    return values.replace("", None)
 
 
 def _choices(column: Column, separator: str) -> pd.Series:

@@ -9,6 +9,7 @@ import pandas as pd
 from reasonpath.columns import MULTI_SELECT_SEPARATOR
 from reasonpath.readers.table import Table, fold
 from reasonpath.study.column import Column
+from reasonpath.study.missing import without_sure_codes
 
 _NOT_TICKED, _TICKED = ["", "0", "no", "false", "not selected"], ["1", "yes", "true", "selected"]
 
@@ -28,7 +29,7 @@ def ticked_options(table: Table, parts: dict[str, str], missing: Sequence[str]) 
     """Those columns as one, which lists the options ticked on each row."""
     together = pd.Series("", index=range(len(table.frame)), dtype="str")
     for part, option in parts.items():
-        column = Column.read(table, part)
+        column = without_sure_codes(Column.read(table, part).cleaned({}, missing))
         chosen = column.values.mask(_says(column, _TICKED), option) + MULTI_SELECT_SEPARATOR
         together += chosen.mask(_says(column, [*_NOT_TICKED, *missing]), "")
     return replace(column, values=together, codes=together)

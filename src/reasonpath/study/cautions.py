@@ -6,10 +6,11 @@ import pandas as pd
 
 from reasonpath.readers.table import fold_name
 from reasonpath.study.answers import texts_of
+from reasonpath.study.contacts import EMAIL
 from reasonpath.study.design import rated
+from reasonpath.study.language import language_warnings
 from reasonpath.study.questions import OPEN
 from reasonpath.study.spec import StudySpec
-from reasonpath.study.texts import EMAIL
 
 _AGAINST = re.compile(
     r"dislik|not like|n'?t like|\b(cons?|neg|negatives?|bad|worst|least|hates?|against|minus"
@@ -44,14 +45,19 @@ def _unjudged(spec: StudySpec) -> list[str]:
     ]
 
 
-def study_warnings(
-    spec: StudySpec, table: pd.DataFrame, unmasked: pd.DataFrame, rationales: pd.DataFrame
-) -> list[str]:
-    warnings = []
-    if masked := int((unmasked["text"] != rationales["text"]).sum()):
-        warnings.append(
-            f"E-mail addresses or phone numbers were masked in {masked:,} rationale(s)."
-        )
+def unturned_panels(spec: StudySpec, turned: list[str]) -> list[str]:
+    """Where people's labels put the best first, a panel's bare numbers may run either way."""
+    return [
+        f"Panel {name}: its bare numbers are read with the highest as the best, although "
+        f"people's '{turned[0]}' runs the other way. To confirm that, write {{file: ..., "
+        "reversed: false}; if its lowest number is the best, write `reversed: true`."
+        for name, panel in spec.panels.items()
+        if turned and panel.reversed is None
+    ]
+
+
+def study_warnings(spec: StudySpec, table: pd.DataFrame, rationales: pd.DataFrame) -> list[str]:
+    warnings = language_warnings(spec.language, rationales["text"])
     if blank := int((texts_of(rationales, spec.design)["text"] == "").sum()):
         warnings.append(f"{blank:,} of {len(table):,} cells have a blank rationale.")
     if unrated := sorted(set(spec.concepts) - set(table["concept"].unique())):

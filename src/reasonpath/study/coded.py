@@ -23,13 +23,17 @@ MISSING = "missing"
 
 
 def read_coded_reasons(
-    spec: StudySpec, reason_names: Sequence[str], cells: pd.DataFrame
+    spec: StudySpec,
+    reason_names: Sequence[str],
+    cells: pd.DataFrame,
+    warnings: list[str] | None = None,
 ) -> pd.DataFrame:
     """For each coder, one row for each of `cells`, in their order. Other rows are ignored.
 
     A cell that a coder did not code has the status `missing` and NaN for every reason.
+    The files' warnings join `warnings`.
     """
-    read = partial(_read_coder, spec, reason_names, cells)
+    read = partial(_read_coder, spec, reason_names, cells, [] if warnings is None else warnings)
     tables = gather(*(partial(read, coder) for coder in spec.coded_reasons))
     types = dict.fromkeys(["coder", *CELL, "status"], "str")
     types |= dict.fromkeys(with_role("Z", list(reason_names)), "float64")
@@ -38,7 +42,11 @@ def read_coded_reasons(
 
 
 def _read_coder(
-    spec: StudySpec, reason_names: Sequence[str], cells: pd.DataFrame, coder: str
+    spec: StudySpec,
+    reason_names: Sequence[str],
+    cells: pd.DataFrame,
+    warnings: list[str],
+    coder: str,
 ) -> pd.DataFrame:
     supplied = Supplied(spec, spec.coded_reasons[coder], reason_names)
     ids, people = supplied.require("respondent"), cells["respondent"].unique().tolist()
@@ -57,6 +65,7 @@ def _read_coder(
     status = supplied.status()
     signs = read_signs(supplied, status == OK)
     status = status.mask((status == OK) & signs.isna().all(axis=1), MISSING)
+    warnings += dict.fromkeys(supplied.table.notes)
     coded = pd.concat([keys, signs], axis=1).assign(status=np.asarray(status))
     return (
         cells[CELL]

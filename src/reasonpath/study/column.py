@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +17,12 @@ _ROWS_SHOWN = 5
 def per_value(values: pd.Series, function: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
     """Apply a function once for each distinct value: answers repeat a great deal."""
     positions, distinct = pd.factorize(values)
-    results = pd.Series([function(value) for value in distinct.tolist()], dtype=dtype)
-    return results.take(positions).set_axis(values.index)
+    return _spread([function(value) for value in distinct.tolist()], positions, dtype, values.index)
+
+
+def _spread(results: list[Any], positions: np.ndarray, dtype: Any, index: pd.Index) -> pd.Series:
+    typed = pd.array(results, dtype) if dtype == "str" else np.array(results, dtype)
+    return pd.Series(typed.take(positions), index, copy=False)
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,13 @@ class Column:
         """The named columns, one below the other."""
         found = [table.require(name) for name in names]
         values = [table.frame[name] for name in found]
-        codes = [table.codes.get(name, table.frame[name]) for name in found]
-        headers = pd.Categorical(found).repeat(len(table.frame))
+        codes = [table.codes.get(name, own) for name, own in zip(found, values, strict=True)]
+        places, distinct = pd.factorize(np.array(found, dtype=object))
+        headers = pd.Categorical.from_codes(places.repeat(len(table.frame)), distinct)
+        stacked = pd.concat(values, ignore_index=True)
         return cls(
-            pd.concat(values, ignore_index=True),
-            pd.concat(codes, ignore_index=True),
+            stacked,
+            pd.concat(codes, ignore_index=True) if table.codes else stacked,
             np.tile(table.frame.index, len(found)),
             pd.Series(headers),
             table,
@@ -47,21 +54,43 @@ class Column:
     def blank(self) -> pd.Series:
         return self.values == ""
 
+    @property
+    def has_codes(self) -> bool:
+        return self.codes is not self.values
+
+    @property
+    def distinct(self) -> list[str]:
+        return self._factorized[1]
+
+    @cached_property
+    def _factorized(self) -> tuple[np.ndarray, list[str]]:
+        positions, distinct = pd.factorize(self.values)
+        return positions, distinct.tolist()
+
+    def each(self, function: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
+        """As `per_value`, on its answers."""
+        positions, distinct = self._factorized
+        return _spread(list(map(function, distinct)), positions, dtype, self.values.index)
+
     def take(self, positions: np.ndarray) -> Self:
         """The answers at those positions, blank at -1."""
+        if np.array_equal(positions, np.arange(len(self.rows))):
+            return self
 
         def taken(series: pd.Series) -> pd.Series:
             return series.take(positions).reset_index(drop=True)
 
-        values, codes = (
-            taken(part).where(positions >= 0, "") for part in (self.values, self.codes)
-        )
+        values = taken(self.values).where(positions >= 0, "")
+        codes = taken(self.codes).where(positions >= 0, "") if self.has_codes else values
         rows = np.where(positions >= 0, self.rows[positions], 0)
         return replace(self, values=values, codes=codes, rows=rows, headers=taken(self.headers))
 
     def holding(self, values: pd.Series) -> Self:
         """The same places with other answers. A changed answer loses its code."""
-        return replace(self, values=values, codes=self.codes.where(values == self.values, values))
+        if values is self.values:
+            return self
+        codes = self.codes.where(values == self.values, values) if self.has_codes else values
+        return replace(self, values=values, codes=codes)
 
     def without(self, mask: pd.Series) -> Self:
         return self.holding(self.values.mask(mask, "")) if mask.any() else self
@@ -69,9 +98,11 @@ class Column:
     def among(self, wanted: Sequence[str]) -> pd.Series:
         """Where the answer or its code is one of these, whatever the case, spacing or final .0."""
         keys = {answer_key(value) for value in wanted}
-        found = pd.Series(False, index=self.values.index)
-        for series in (self.values, self.codes) if keys else ():
-            found |= per_value(series, lambda value: answer_key(value) in keys, bool)
+        if not keys:
+            return pd.Series(False, index=self.values.index)
+        found = self.each(lambda value: answer_key(value) in keys, bool)
+        if self.has_codes:
+            found |= per_value(self.codes, lambda value: answer_key(value) in keys, bool)
         return found
 
     def recoded(self, changes: Mapping[str, object]) -> Self:
@@ -79,6 +110,13 @@ class Column:
         for old, new in changes.items():
             values = values.mask(self.among([old]), "" if new is None else str(new))
         return self.holding(values) if changes else self
+
+    def cleaned(self, changes: Mapping[str, object], missing: Sequence[str]) -> Self:
+        """After a study's `recode` and `missing`."""
+        column = self.recoded(changes)
+        if not missing:
+            return column
+        return column.without(column.values.isin(missing) | column.codes.isin(missing))
 
     def refuse(self, wrong: pd.Series | np.ndarray, cause: str, fix: str) -> None:
         """Raise for the rows marked, if any. `{}` in the cause stands for the first one's value."""

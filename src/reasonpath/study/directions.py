@@ -16,7 +16,7 @@ def file_labels(column: Column) -> dict[int, str]:
         for code, label in column.table.value_labels.get(header, {}).items():
             if code.lstrip("-").isdigit():
                 labels[int(code)] = split_label(label)[1]
-    for number, words in map(split_label, column.values.unique()[:500]):
+    for number, words in map(split_label, column.distinct[:500]):
         if not np.isnan(number):
             labels[int(number)] = words
     return {point: labels[point] for point in sorted(labels) if _is_wording(labels[point])}
@@ -28,30 +28,26 @@ def asked_anchors(column: Column) -> dict[int, str]:
     return anchors_in(column.table.questions.get(header, header))
 
 
-def upside_down(column: Column, question: Question, key: str, quiet: bool) -> pd.Series:
-    """Where the lowest number is the best: as declared, or else as each column's labels say.
-
-    If `quiet`, only a change or a contradiction is warned of, and not a doubt.
-    """
+def upside_down(column: Column, question: Question, key: str) -> pd.Series:
+    """Where the lowest number is the best: as declared, or else as each column's labels say."""
     turned = pd.Series(question.reversed, index=column.values.index)
     if direction(question.labels) < 0:
-        if not quiet:
-            column.table.notes.append(
-                f"`{key}.labels` seems to put the best answer at the lowest number, but higher "
-                f"must be better. List the labels from worst to best, and set `{key}.reversed: "
-                "true` if the file's numbers run the other way."
-            )
+        column.table.notes.append(
+            f"`{key}.labels` seems to put the best answer at the lowest number, but higher "
+            f"must be better. List the labels from worst to best, and set `{key}.reversed: "
+            "true` if the file's numbers run the other way."
+        )
         return turned
     for rows in column.headers.groupby(column.headers, observed=True).indices.values():
-        turned.iloc[rows] = _runs_downwards(column.take(rows), question, key, quiet)
+        turned.iloc[rows] = _runs_downwards(column.take(rows), question, key)
     return turned
 
 
-def _runs_downwards(column: Column, question: Question, key: str, quiet: bool) -> bool:
+def _runs_downwards(column: Column, question: Question, key: str) -> bool:
     assert question.scale is not None
     low, high = question.scale
     labels = {point: one for point, one in file_labels(column).items() if low <= point <= high}
-    hints = labels or asked_anchors(column) or ({} if quiet else anchors_in(question.question))
+    hints = labels or asked_anchors(column) or anchors_in(question.question)
     said = direction(hints)
     if len(hints) < 2 or numbered(column).isna().all():
         return question.reversed
@@ -65,9 +61,10 @@ def _runs_downwards(column: Column, question: Question, key: str, quiet: bool) -
             f"{where}, so the numbers were turned round to make {high} the best. "
             f"To confirm that, set `{key}.reversed: true`; to undo it, give `{key}.labels`."
         )
+        column.table.turned.append(str(column.headers.iloc[0]))
         return True
     best = low if question.reversed else high
-    unknown = not said and labels and not (quiet or question.reversed or declared)
+    unknown = not said and labels and not (question.reversed or declared)
     if unknown or said == (1 if question.reversed else -1):
         column.table.notes.append(
             f"{where}, and {best} is taken as the best. If that is wrong, change "

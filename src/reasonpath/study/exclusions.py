@@ -10,7 +10,9 @@ from reasonpath.readers.table import listed
 from reasonpath.study.column import Column, answer_key, per_value
 from reasonpath.study.design import ValueRange
 from reasonpath.study.identity import clean_ids, look_alike
+from reasonpath.study.missing import without_sure_codes
 from reasonpath.study.numeric import require_numbers
+from reasonpath.study.qualtrics import NOT_PEOPLE, marks_of_no_person, no_person
 from reasonpath.study.responses import Responses
 from reasonpath.study.rules import Rule
 
@@ -56,9 +58,32 @@ def without_withdrawn(responses: Responses, log: ExclusionLog) -> Responses:
     return log.remove(responses, WITHDRAWN, ids.isin(withdrawn))
 
 
+def without_previews(responses: Responses, log: ExclusionLog) -> Responses:
+    """Without what Qualtrics marks as no person's, unless a rule names its mark under `keep`."""
+    out = responses.by_row(no_person(responses.table))
+    for rule in rules_on_previews(responses).values():
+        if isinstance(rule.keep, list):
+            out &= ~responses.column(str(rule.column)).among(rule.keep)
+    if out.all():
+        column = list(marks_of_no_person(responses.table))[-1]
+        raise InputError(
+            f"{responses.table.name}: every row is marked as a preview, a test or spam. To read "
+            f"them all the same, add under `exclude` the rule `trial: {{column: {column}, keep: "
+            f"[{responses.column(column).values.iloc[0]}]}}`."
+        )
+    return log.remove(responses, NOT_PEOPLE, out) if out.any() else responses
+
+
+def rules_on_previews(responses: Responses) -> dict[str, Rule]:
+    table = responses.table
+    marks, rules = marks_of_no_person(table), responses.spec.exclude.items()
+    return {name: rule for name, rule in rules if rule.column and table.find(rule.column) in marks}
+
+
 def apply_rule(responses: Responses, name: str, rule: Rule, log: ExclusionLog) -> Responses:
     if rule.blank_rationale:
-        blanks = [responses.column(column).blank for column in responses.spec.text_columns]
+        texts = map(responses.column, responses.spec.text_columns)
+        blanks = [without_sure_codes(column).blank for column in texts]
         out = pd.concat(blanks, axis=1).all(axis=1)
     elif rule.straight_line:
         out = _straight_lined(responses, rule)

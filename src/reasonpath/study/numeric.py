@@ -13,6 +13,7 @@ from reasonpath.study.column import Column, per_value
 NO_NUMBER = frozenset({"", "na", "n/a", "nan", "null", "<na>", "#n/a", "#null!", ".", "-", "\\n"})
 
 _PLAIN = r"(-?[0-9]{1,18}([.][0-9]+)?)?"
+_WHOLE = re.compile("(-?[0-9]{1,15})?")
 _LIST = "[0-9]+(,[0-9]+)+"
 _CHOICE_NUMBERS = {str(number) for number in range(1, 41)}
 _UNITS = re.compile(r"^(?:[$€£¥₹]|rs\.?)\s*|\s*[$€£¥₹%]$")
@@ -30,6 +31,8 @@ _GRAMMAR = {
 
 def parse_numbers(column: Column) -> pd.Series:
     """Floats, NaN wherever the answer is not a number."""
+    if all(map(_WHOLE.fullmatch, column.distinct)):
+        return column.each(lambda value: float(value or "nan"), float)
     positions, distinct = pd.factorize(column.values)
     plain = np.asarray(distinct.str.fullmatch(_PLAIN))
     written = _written(column, distinct)
@@ -62,7 +65,8 @@ def could_list_choices(values: pd.Series) -> bool:
 
 def refuse_choice_lists(column: Column) -> None:
     """Stop where "1,3" may be the first and the third option as well as a number."""
-    if not column.table.decimal and could_list_choices(column.values):
+    has_comma = any("," in value for value in column.distinct)
+    if has_comma and not column.table.decimal and could_list_choices(column.values):
         column.refuse(
             column.values.str.fullmatch(_LIST),
             "{} could be a list of choice numbers or a decimal",
@@ -72,7 +76,7 @@ def refuse_choice_lists(column: Column) -> None:
 
 
 def holds_no_number(column: Column) -> pd.Series:
-    return per_value(column.values, lambda value: value.lower() in NO_NUMBER, bool)
+    return column.each(lambda value: value.lower() in NO_NUMBER, bool)
 
 
 def require_numbers(column: Column, fix: str) -> pd.Series:
@@ -84,6 +88,8 @@ def require_numbers(column: Column, fix: str) -> pd.Series:
 
 def numbered(column: Column) -> pd.Series:
     numbers = parse_numbers(column.holding(column.codes))
+    if not column.has_codes and all(map(_WHOLE.fullmatch, column.distinct)):
+        return numbers
     labels = column.codes[numbers.isna()]
     return numbers.fillna(per_value(labels, lambda value: split_label(value)[0], float))
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pandas as pd
 
 from reasonpath.readers.table import fold
-from reasonpath.study.column import Column, per_value
+from reasonpath.study.column import Column
 from reasonpath.study.directions import upside_down
 from reasonpath.study.missing import without_labelled_codes
 from reasonpath.study.numeric import holds_no_number, numbered, refuse_choice_lists, split_label
@@ -17,19 +17,22 @@ _LONGEST_SCALE = 11  # on longer ones, people keep to round numbers
 _CHANCE = 0.01
 
 
+def ratings_without_codes(column: Column, question: Question) -> Column:
+    is_a_point = any(map(says_no_answer, question.labels.values()))
+    return column if is_a_point else without_labelled_codes(column)
+
+
 def read_ratings(
     column: Column, question: Question, lenient: bool = False, key: str = "outcome"
 ) -> pd.Series:
     """Ratings on the declared scale, where higher is better; NaN where there is none.
 
-    If `lenient`, a reply that is off the scale or unreadable is NaN too, and is not refused.
+    If `lenient`, a reply that is off the scale or unreadable is NaN too, and is not refused,
+    and the direction is taken as declared.
     `key` is where study.yml describes the question, for messages.
     """
     assert question.scale is not None
     low, high = question.scale
-    column = column.without(column.among(question.dont_know))
-    if not any(map(says_no_answer, question.labels.values())):
-        column = without_labelled_codes(column)
     numbers = numbered(column)
     off_scale = numbers.notna() & ~numbers.between(low, high)
     if lenient:
@@ -42,7 +45,10 @@ def read_ratings(
         )
         refuse_choice_lists(column)
         _warn_of_gaps(column, numbers, question, key)
-    numbers = numbers.mask(upside_down(column, question, key, lenient), low + high - numbers)
+    if lenient:
+        numbers = low + high - numbers if question.reversed else numbers
+    else:
+        numbers = numbers.mask(upside_down(column, question, key), low + high - numbers)
     by_label = _points_of_labels(column, question.labels)
     column.refuse(
         numbers.notna() & by_label.notna() & (numbers != by_label),
@@ -101,4 +107,4 @@ def _points_of_labels(column: Column, labels: dict[int, str]) -> pd.Series:
             return math.nan  # a label that is itself a number says nothing about direction
         return points.get(fold(value), points.get(fold(split_label(value)[1]), math.nan))
 
-    return per_value(column.values, point, float)
+    return column.each(point, float)

@@ -45,6 +45,11 @@ class Responses:
         return [note for table in (self.table, *self._joined) for note in table.notes]
 
     @property
+    def turned(self) -> list[str]:
+        """The columns whose ratings were turned round on the evidence of their labels."""
+        return [header for table in (self.table, *self._joined) for header in table.turned]
+
+    @property
     def slots(self) -> np.ndarray:
         """Each cell's block of a wide table."""
         return np.array(self._wide.keys or [""])[self._positions // len(self.table.frame)]
@@ -59,11 +64,13 @@ class Responses:
 
     def column(self, name: str) -> Column:
         """One answer for each cell, after `recode` and `missing`."""
-        column = self._raw(name).recoded(self.spec.recode.get(name, {}))
-        if name in (self.spec.respondent, self.spec.concept_column):
-            return column
-        missing = self.spec.missing
-        return column.without(column.values.isin(missing) | column.codes.isin(missing))
+        spec = self.spec
+        is_key = name in (spec.respondent, spec.concept_column)
+        return self._raw(name).cleaned(spec.recode.get(name, {}), [] if is_key else spec.missing)
+
+    def by_row(self, marked: pd.Series) -> pd.Series:
+        """A mark for each of the table's rows, as one for each cell."""
+        return pd.Series(marked.to_numpy()[self._positions % len(self.table.frame)])
 
     def ids(self) -> Column:
         if self.spec.respondent:

@@ -10,19 +10,26 @@ import pandas as pd
 from reasonpath.columns import CELL, HUMAN, OK, role_columns
 from reasonpath.errors import InputError, gather
 from reasonpath.study.answers import ANSWERED, ANSWERS, RATIONALES
-from reasonpath.study.asked import read_closed, read_open
+from reasonpath.study.asked import read_closed, read_open, stacked
 from reasonpath.study.background import filled_within, read_background, read_feature
-from reasonpath.study.cautions import study_warnings
+from reasonpath.study.cautions import study_warnings, unturned_panels
 from reasonpath.study.choices import read_pick, read_places
 from reasonpath.study.consistency import declared_columns, spec_problems
-from reasonpath.study.exclusions import NO_RATING, ExclusionLog, apply_rule, without_withdrawn
+from reasonpath.study.exclusions import (
+    NO_RATING,
+    ExclusionLog,
+    apply_rule,
+    rules_on_previews,
+    without_previews,
+    without_withdrawn,
+)
 from reasonpath.study.identity import ConceptNames, refuse_blank_ids, refuse_duplicates
 from reasonpath.study.kinds.kind import Reading
+from reasonpath.study.missing import numbers_without_codes
 from reasonpath.study.numeric import holds_no_number, require_numbers
 from reasonpath.study.questions import OPEN, Question
 from reasonpath.study.responses import Responses
 from reasonpath.study.spec import StudySpec
-from reasonpath.study.texts import mask_contacts
 
 _Reader = Callable[[], pd.Series]
 
@@ -71,9 +78,9 @@ def split_roles(spec: StudySpec) -> Roles:
     kept = _in_order(table[~unrated], list(spec.concepts))
     answers = _long(given, table, kept)
     is_open = answers["question"].isin([n for n, one in questions.items() if one.kind == OPEN])
-    written = RATIONALES.checked(answers.loc[is_open, list(RATIONALES.types)])
-    rationales = written.assign(text=mask_contacts(written["text"]))
-    warnings = [*responses.notes, *log.warnings, *study_warnings(spec, kept, written, rationales)]
+    rationales = RATIONALES.checked(answers.loc[is_open, list(RATIONALES.types)])
+    warnings = [*responses.notes, *log.warnings, *study_warnings(spec, kept, rationales)]
+    warnings += unturned_panels(spec, responses.turned)
 
     closed = ANSWERS.checked(answers[~is_open & (answers["status"] == OK)])
     _refuse_unanswered(questions, closed, responses.table.name)
@@ -106,16 +113,12 @@ def _unrated(spec: StudySpec, table: pd.DataFrame, given: dict[str, pd.DataFrame
 
 
 def _long(given: dict[str, pd.DataFrame], table: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
-    parts, about = [], table[["respondent", "weight"]]
-    for name, rows in given.items():
-        once = (rows["concept"] == "").all()
-        rows = (
-            rows[about["respondent"].isin(kept["respondent"])[rows.index]]
-            if once
-            else rows.loc[kept.index]
-        )
-        parts.append(rows.join(about).assign(source=HUMAN, question=name))
-    return ANSWERS.stack(parts)
+    stays = table["respondent"].isin(kept["respondent"].unique())
+    parts = {
+        name: rows[stays[rows.index]] if (rows["concept"] == "").all() else rows.loc[kept.index]
+        for name, rows in given.items()
+    }
+    return stacked(parts, table[["respondent", "weight"]].assign(source=HUMAN))
 
 
 def _answered(
@@ -156,9 +159,14 @@ def _eligible(responses: Responses, log: ExclusionLog) -> tuple[Responses, list[
     if spec.wide and not problems:
         responses = _shown(responses)
     responses = without_withdrawn(responses, log)
+    # The study's own rules on previews come before ours, so that they count what they name.
+    last_on_previews = next(reversed(rules_on_previews(responses)), None)
+    if last_on_previews is None:
+        responses = without_previews(responses, log)
     for name, rule in spec.exclude.items():
         try:
             responses = apply_rule(responses, name, rule, log)
+            responses = without_previews(responses, log) if name == last_on_previews else responses
         except InputError as error:
             problems += error.problems
     return responses, problems
@@ -228,7 +236,7 @@ def _background(responses: Responses, name: str) -> pd.Series:
 
 def _intermediate(responses: Responses, name: str) -> pd.Series:
     fix = "Correct it, or give it a number under `recode`, or list it under `missing`."
-    return require_numbers(responses.column(name), fix)
+    return require_numbers(numbers_without_codes(responses.column(name)), fix)
 
 
 def _weights(responses: Responses) -> pd.Series:

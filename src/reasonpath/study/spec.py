@@ -76,7 +76,7 @@ class StudySpec(Strict):
     missing: Names = []
     recode: dict[str, dict[str, str | None]] = {}
     categories: Names = []
-    multi_select: dict[str, str] = {}  # a column, and what separates its answers
+    multi_select: dict[str, str | list[str]] = {}  # a column, and its separator or its options
     exclude: dict[str, Rule] = {}
     withdrawn: Names = []
 

@@ -19,6 +19,7 @@ from reasonpath.study.column import Column
 from reasonpath.study.consistency import panel_blocks
 from reasonpath.study.files import CodedFile, Panel
 from reasonpath.study.identity import ConceptNames, find_concepts
+from reasonpath.study.qualtrics import drop_previews
 from reasonpath.study.questions import OPEN
 from reasonpath.study.sources import load_source
 from reasonpath.study.spec import StudySpec
@@ -44,6 +45,7 @@ class Supplied:
             name for names in (*self._declared.values(), *self._usual.values()) for name in names
         ]
         self.table = load_source(file, [*known, *reason_names, *own.headers, *spec.blocks.headers])
+        drop_previews(self.table, synthetic=False)
         if self.table.frame.empty:
             raise InputError(f"{self.table.name} has a header but no rows.")
         self._check_keys(own)
@@ -94,7 +96,7 @@ class Supplied:
         question = self.questions[name]
         columns = self._declared_for(name) or self._named_for(name)
         recode = {} if question.kind == OPEN else self.spec.recode.get(question.column[0], {})
-        return [self._present(column.recoded(recode)) for column in columns]
+        return [column.cleaned(recode, self.spec.missing) for column in columns]
 
     def loose_text(self) -> list[Column]:
         """Text that is no answer to one particular open question."""
@@ -102,11 +104,11 @@ class Supplied:
             return []
         columns = [self.read(header) for header in self._declared.get("text", [])]
         found = columns or filter(None, [self._first(["text", "rationale"], ["answer"])])
-        return [self._present(column) for column in found]
+        return [column.cleaned({}, self.spec.missing) for column in found]
 
     def background(self, name: str) -> Column | None:
         column = self.get(name)
-        return column and self._present(column.recoded(self.spec.recode.get(name, {})))
+        return column and column.cleaned(self.spec.recode.get(name, {}), self.spec.missing)
 
     def concepts(self) -> tuple[pd.Series, Column | None]:
         """Each row's concept, "" where the study has no such one, and the column that names it."""
@@ -207,9 +209,6 @@ class Supplied:
         places = np.where(starts[block] >= 0, starts[block] + row, -1)
         return Column.read(self.table, *found).take(places)
 
-    def _present(self, column: Column) -> Column:
-        return column.without(column.values.isin(self.spec.missing))
-
     def _inherited(self) -> Blocks:
         """A file with no column of concepts may be laid out as the study is."""
         spec, none = self.spec, Blocks({}, [], False)
@@ -218,8 +217,12 @@ class Supplied:
             return none
         if any(map(self.table.find, spec.blocks.headers)):
             return spec.blocks
-        scopes = {one.scope for name, one in self.questions.items() if self.answers_to(name)}
-        return Blocks({}, list(spec.concepts), False) if scopes == {"set"} else none
+
+        def answers(scope: str) -> bool:
+            return any(self.answers_to(n) for n, q in self.questions.items() if q.scope == scope)
+
+        only_once = answers("set") and not answers("concept")
+        return Blocks({}, list(spec.concepts), False) if only_once else none
 
     def _found_blocks(self, blocks: Blocks) -> Blocks:
         """With the new concepts that the headers name. A declared entry must be in the file."""

@@ -5,16 +5,20 @@ import pandas as pd
 from reasonpath.columns import role_columns
 from reasonpath.errors import InputError
 from reasonpath.readers.table import listed
-from reasonpath.study.background import read_background
+from reasonpath.study.background import read_background, spelt_like
 from reasonpath.study.column import Column
 from reasonpath.study.identity import clean_ids, refuse_blank_ids, refuse_duplicates, respondent_ids
-from reasonpath.study.numeric import require_numbers
+from reasonpath.study.missing import numbers_without_codes
+from reasonpath.study.numeric import refuse_choice_lists, require_numbers
+from reasonpath.study.qualtrics import drop_previews
 from reasonpath.study.sources import load_source
 from reasonpath.study.spec import StudySpec
 
 
-def read_extra_twins(spec: StudySpec, contexts: pd.DataFrame) -> pd.DataFrame:
-    """A row for each: respondent, weight, D:* and K:*."""
+def read_extra_twins(
+    spec: StudySpec, contexts: pd.DataFrame, warnings: list[str] | None = None
+) -> pd.DataFrame:
+    """A row for each: respondent, weight, D:* and K:*. The file's warnings join `warnings`."""
     roles = role_columns(contexts, "D", "K")
     if spec.extra_twins is None:
         return contexts[["respondent", *roles]].head(0).assign(weight=1.0)
@@ -25,6 +29,7 @@ def read_extra_twins(spec: StudySpec, contexts: pd.DataFrame) -> pd.DataFrame:
             f"{table.name} has no column {listed(lacking)}. A simulator must know as much about "
             "an extra twin as about a respondent, so give every descriptor and context column."
         )
+    drop_previews(table)
     if table.frame.empty:
         raise InputError(f"{table.name} has a header but no rows.")
     header = next(filter(None, map(table.find, [spec.respondent or "id", "respondent"])), None)
@@ -33,14 +38,15 @@ def read_extra_twins(spec: StudySpec, contexts: pd.DataFrame) -> pd.DataFrame:
         {"respondent": _ids(Column.read(table, header), contexts) if header else rows}
     )
     for name in names:
-        column = Column.read(table, name).recoded(spec.recode.get(name, {}))
-        column = column.without(column.values.isin(spec.missing))
+        column = Column.read(table, name).cleaned(spec.recode.get(name, {}), spec.missing)
         people[spec.roles[name]] = _like(contexts[spec.roles[name]], spec, name, column)
     people["weight"] = 1.0
     if spec.weight and table.find(spec.weight):
         column = Column.read(table, spec.weight)
         people["weight"] = require_numbers(column, "Correct it.")
         column.refuse(~(people["weight"] > 0), "the weight {} is not above zero", "Correct it.")
+    if warnings is not None:
+        warnings += dict.fromkeys(table.notes)
     return people[~people["respondent"].isin(clean_ids(spec.withdrawn))].reset_index(drop=True)
 
 
@@ -58,6 +64,8 @@ def _ids(column: Column, contexts: pd.DataFrame) -> pd.Series:
 
 def _like(ours: pd.Series, spec: StudySpec, name: str, column: Column) -> pd.Series:
     if pd.api.types.is_numeric_dtype(ours):
-        return require_numbers(column, f"The study's '{name}' holds numbers. Correct it.")
+        refuse_choice_lists(column)
+        fix = f"The study's '{name}' holds numbers. Correct it."
+        return require_numbers(numbers_without_codes(column), fix)
     as_words = spec.model_copy(update={"categories": [name]})
-    return read_background(as_words, name, column)
+    return spelt_like(read_background(as_words, name, column, pd.Series(column.rows)), ours)

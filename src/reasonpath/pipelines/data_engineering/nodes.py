@@ -73,17 +73,18 @@ def read_supplied(
         raise InputError(f"study.yml: the name {min(taken)!r} is taken. Rename that panel.")
     codebook, cells = codebooks.items[0], contexts[CELL]
 
+    noted: list[str] = []
     read: list[Any] = gather(
-        partial(load.read_coded_reasons, study, codebook.names, cells),
+        partial(load.read_coded_reasons, study, codebook.names, cells, noted),
         partial(load.read_panels, study, codebook.names, contexts, answered),
-        partial(load.read_extra_twins, study, contexts),
+        partial(load.read_extra_twins, study, contexts, noted),
     )
     coded, delivery, twins = read
     lines, warnings = _coverage(study, coded)
     lines += [f"Extra twins: {len(twins):,}."] if len(twins) else []
     given = (codebooks, contexts, rationales, delivery.answers)
     labels, said, doubts = read_human_codes(study, review_path(study_name), *given)
-    notes = _notes(lines + delivery.lines + said, warnings + delivery.warnings + doubts)
+    notes = _notes(lines + delivery.lines + said, noted + warnings + delivery.warnings + doubts)
     return _design(study, delivery, contexts), coded, delivery.answers, labels, twins, notes
 
 

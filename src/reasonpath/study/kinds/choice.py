@@ -31,6 +31,7 @@ def _accept(value: Any, question: Question) -> str:
 KIND = Kind(
     field="chosen",
     keys=options.KEYS,
+    without_codes=options.without_codes,
     read=_read,
     form=_form,
     accept=_accept,

@@ -39,6 +39,7 @@ class Form(NamedTuple):
 class Kind:
     field: Literal["number", "chosen"]  # its column in the answers table
     keys: frozenset[str]  # the keys of study.yml that are its own
+    without_codes: Callable[[Column, Question], Column]  # blanks what stands for no answer
     read: Callable[[Reading], pd.Series]
     form: Callable[[Question], Form]
     # One simulated answer as it is stored. Raises ValueError, saying what is allowed.

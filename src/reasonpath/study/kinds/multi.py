@@ -60,6 +60,7 @@ def _accept(value: Any, question: Question) -> str:
 KIND = Kind(
     field="chosen",
     keys=options.KEYS | {"separator"},
+    without_codes=options.without_codes,
     read=_read,
     form=_form,
     accept=_accept,

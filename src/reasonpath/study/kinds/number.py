@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.study.kinds.kind import Form, Kind, Reading
-from reasonpath.study.numeric import holds_no_number, numbered
+from reasonpath.study.missing import numbers_without_codes
+from reasonpath.study.numeric import holds_no_number, numbered, refuse_choice_lists
 from reasonpath.study.questions import Question
 
 _QUANTILES = np.arange(0.05, 1, 0.1)
@@ -29,6 +30,8 @@ def _range(question: Question) -> str:
 
 
 def _read(reading: Reading) -> pd.Series:
+    if reading.strict:
+        refuse_choice_lists(reading.column)
     numbers = numbered(reading.column)
     numbers = numbers.where(numbers.between(*reading.question.scale or (-math.inf, math.inf)))
     reading.refuse(
@@ -62,6 +65,7 @@ def _encode(numbers: pd.Series, _: Question, people: pd.Series) -> pd.DataFrame:
 KIND = Kind(
     field="number",
     keys=frozenset({"scale"}),
+    without_codes=lambda column, question: numbers_without_codes(column, question.scale),
     read=_read,
     form=_form,
     accept=as_number,

@@ -11,6 +11,7 @@ from reasonpath.columns import MULTI_SELECT_SEPARATOR
 from reasonpath.readers.table import listed
 from reasonpath.study.column import Column, answer_key, per_value
 from reasonpath.study.kinds.kind import Reading
+from reasonpath.study.missing import without_labelled_codes, without_sure_codes
 from reasonpath.study.numeric import holds_no_number, split_label
 from reasonpath.study.questions import Question
 
@@ -58,10 +59,22 @@ class Options:
         return ValueError(f"Give {how} of {listed(self.names, 20)}.")
 
 
+def without_codes(column: Column, question: Question) -> Column:
+    """A code for no answer is blank, unless the question lists it as an option."""
+    known = Options(question)
+    if all(known.one(value) for value in column.distinct if value):
+        return column
+    spared = column.each(lambda value: bool(known.one(value)), bool)
+    spared |= column.among(list(question.options))
+    rest = without_labelled_codes(without_sure_codes(column.without(spared)))
+    return column.without(rest.blank & ~spared)
+
+
 def read_options(reading: Reading, parse: Callable[[str], str | None], what: str) -> pd.Series:
     column = reading.column
-    values = per_value(column.values, parse)
-    values = values.fillna(per_value(column.codes, parse)).mask(column.blank)
+    values = column.each(lambda value: parse(value) if value else None)
+    if column.has_codes:
+        values = values.fillna(per_value(column.codes, parse)).mask(column.blank)
     reading.refuse(
         values.isna() & ~holds_no_number(column),
         f"{{}} is not {what} ({listed(reading.question.choices)})",

@@ -87,6 +87,7 @@ def _encode(answers: pd.Series, question: Question, _: pd.Series) -> pd.DataFram
 KIND = Kind(
     field="chosen",
     keys=options.KEYS | {"separator"},
+    without_codes=options.without_codes,
     read=_read,
     form=_form,
     accept=_accept,

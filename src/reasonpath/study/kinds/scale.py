@@ -8,7 +8,7 @@ import pandas as pd
 from reasonpath.study.kinds.kind import Form, Kind, Reading, one_of
 from reasonpath.study.kinds.number import as_number
 from reasonpath.study.questions import Question
-from reasonpath.study.ratings import read_ratings
+from reasonpath.study.ratings import ratings_without_codes, read_ratings
 
 
 def _read(reading: Reading) -> pd.Series:
@@ -42,6 +42,7 @@ def _encode(ratings: pd.Series, question: Question, _: pd.Series) -> pd.DataFram
 KIND = Kind(
     field="number",
     keys=frozenset({"scale", "labels", "reversed", "measures", "anchors", "codebook"}),
+    without_codes=ratings_without_codes,
     read=_read,
     form=_form,
     accept=as_number,

@@ -9,12 +9,16 @@ from reasonpath.errors import InputError, gather
 from reasonpath.readers.table import listed
 from reasonpath.study.answers import FROM_TEXT
 from reasonpath.study.asked import read_closed, read_open
+from reasonpath.study.contacts import mask_contacts
+from reasonpath.study.directions import file_labels
 from reasonpath.study.files import Panel
 from reasonpath.study.kinds.kind import Reading
+from reasonpath.study.numeric import numbered
 from reasonpath.study.questions import OPEN, SCALE, Question
 from reasonpath.study.signs import has_signs, read_signs
 from reasonpath.study.supplied import Supplied
-from reasonpath.study.texts import mask_contacts, read_text
+from reasonpath.study.texts import read_text
+from reasonpath.study.wording import direction
 
 Given = dict[str, pd.DataFrame]  # for each question, its answers under the rows that hold them
 
@@ -23,20 +27,19 @@ def read_content(
     supplied: Supplied, panel: Panel, keys: pd.DataFrame, warnings: list[str]
 ) -> Given:
     status, given = supplied.status(), Given()
-    draws = keys.groupby(["model", "respondent", "sample"]).ngroup()
+    failed, draws = status != OK, keys.groupby(["model", "respondent", "sample"]).ngroup()
 
     def read(name: str, question: Question) -> None:
-        columns = [column.without(status != OK) for column in supplied.answers_to(name)]
+        columns = [column.without(failed) for column in supplied.answers_to(name)]
         if columns and question.kind == OPEN:
-            table = read_open(columns, question, draws, keys["concept"])
-            given[name] = table.assign(text=mask_contacts(table["text"]))
+            given[name] = read_open(columns, question, draws, keys["concept"])
         elif columns:
             reading = Reading(name, question, columns, strict=False)
             given[name] = read_leniently(reading, panel, draws, keys["concept"], warnings)
 
     gather(*(partial(read, *item) for item in supplied.questions.items()))
     _complete_ratings(given, supplied, panel, keys["concept"], status == OK)
-    for table in given.values():
+    for table in given.values() if failed.any() else ():
         table["status"] = table["status"].where(status == OK, status)
     return given
 
@@ -51,22 +54,45 @@ def read_leniently(
     if len(failed) > (table["status"] == OK).sum():
         _refuse(reading, draws, concepts)
     if len(failed):
+        replies = mask_contacts(reading.column.values[failed]).unique()
         warnings.append(
             f"{len(failed):,} of its replies to '{reading.name}' are off the scale or cannot be "
-            f"read ({listed(reading.column.values[failed].unique(), 3)}; the first is in row "
+            f"read ({listed(replies, 3)}; the first is in row "
             f"{reading.column.rows[failed[0]]}). They count as failed answers."
         )
     return table
 
 
 def as_points(reading: Reading, panel: Panel) -> Reading:
-    """A panel is read on the questionnaire's own scale, which may run from best to worst."""
+    """With the panel's own words as numbers, and its own direction."""
     if reading.question.kind != SCALE:
         return reading
-    flip = sum(reading.question.ends) if reading.question.reversed else None
+    question = reading.question.model_copy(update={"reversed": _runs_downwards(reading, panel)})
+    flip = sum(question.ends) if question.reversed else None
     points = {word: point if flip is None else flip - point for word, point in panel.labels.items()}
     recoded = reading.column.recoded({word: f"{point:g}" for word, point in points.items()})
-    return reading._replace(columns=[recoded])
+    return reading._replace(question=question, columns=[recoded])
+
+
+def _runs_downwards(reading: Reading, panel: Panel) -> bool:
+    """As the panel is described, or as its labels say, or else as the questionnaire runs."""
+    if panel.reversed is not None:
+        return panel.reversed
+    column, (low, high) = reading.column, reading.question.ends
+    said = direction({n: one for n, one in file_labels(column).items() if low <= n <= high})
+    if direction(reading.question.labels) < 0:  # then the study itself is warned of
+        return reading.question.reversed
+    if said < 0:
+        cause = f"its labels put the best at {low}"
+    elif reading.question.reversed and not said and numbered(column).notna().any():
+        cause = "the question is `reversed`"
+    else:
+        return False
+    column.table.notes.append(
+        f"its ratings of '{reading.name}' were turned round to make {high} the best, because "
+        f"{cause}. To confirm that, write {{file: ..., reversed: true}}; to undo it, write false."
+    )
+    return True
 
 
 def _refuse(reading: Reading, draws: pd.Series, concepts: pd.Series) -> None:
@@ -95,7 +121,7 @@ def _complete_ratings(
     if loose or signed:
         table = given.get(main, bare).copy()
         if loose:
-            table["text"] = mask_contacts(read_text([column.without(~usable) for column in loose]))
+            table["text"] = read_text([column.without(~usable) for column in loose])
         signs = read_signs(supplied, usable) if signed else pd.DataFrame(index=table.index)
         has_more = signs.notna().any(axis=1) | (table.get("text", "") != "")
         table["status"] = table["status"].mask((table["status"] == EMPTY) & has_more, OK)

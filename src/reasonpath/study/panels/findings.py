@@ -7,7 +7,7 @@ import pandas as pd
 from reasonpath.columns import OK, role_columns
 from reasonpath.readers.table import listed
 from reasonpath.study.answers import DRAW, FROM_TEXT, TOPLINES
-from reasonpath.study.column import answer_key
+from reasonpath.study.background import spelt_like
 from reasonpath.study.panels.delivery import Delivery
 from reasonpath.study.supplied import Supplied
 
@@ -29,7 +29,7 @@ def add_findings(delivery: Delivery, name: str, supplied: Supplied, contexts: pd
     ]
     delivery.lines = [f"Panel {name}: {supplied.file.file}.", *(f"  {line}" for line in details)]
     delivery.warnings += [
-        *supplied.table.notes,
+        *dict.fromkeys(supplied.table.notes),
         *_question_gaps(answers, supplied),
         *_concept_gaps(concepts, contexts, supplied),
         *_group_gaps(answers, contexts, supplied),
@@ -88,10 +88,7 @@ def _concept_gaps(concepts: list[str], contexts: pd.DataFrame, supplied: Supplie
 def _spell_groups_as_the_study_does(answers: pd.DataFrame, contexts: pd.DataFrame) -> None:
     for column in role_columns(answers, "D", "K"):
         if not pd.api.types.is_numeric_dtype(answers[column]):
-            ours = {answer_key(str(one)): one for one in contexts[column].dropna().unique()}
-            theirs = answers[column].dropna().unique()
-            usual = {one: str(ours.get(answer_key(one), one)) for one in theirs}
-            answers[column] = answers[column].map(usual).astype("str")
+            answers[column] = spelt_like(answers[column], contexts[column])
 
 
 def _group_gaps(answers: pd.DataFrame, contexts: pd.DataFrame, supplied: Supplied) -> list[str]:

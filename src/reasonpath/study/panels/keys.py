@@ -69,9 +69,11 @@ def read_weights(column: Column, people: pd.Series) -> pd.Series:
 
 def read_groups(supplied: Supplied) -> pd.DataFrame:
     spec, table = supplied.spec, pd.DataFrame(index=range(len(supplied)))
+    ids = supplied.get("respondent")
+    people = pd.Series(supplied.rows) if ids is None or ids.blank.all() else ids.values
     for name in spec.grouping:
         if column := supplied.background(name):
-            table[spec.roles[name]] = read_background(spec, name, column)
+            table[spec.roles[name]] = read_background(spec, name, column, people)
     return table
 
 

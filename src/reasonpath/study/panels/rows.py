@@ -4,7 +4,8 @@ import pandas as pd
 
 from reasonpath.columns import EMPTY, OK
 from reasonpath.errors import InputError
-from reasonpath.study.answers import ANSWERED, ANSWERS, DRAW, FROM_TEXT, has_twin
+from reasonpath.study.answers import ANSWERED, DRAW, FROM_TEXT, has_twin
+from reasonpath.study.asked import stacked
 from reasonpath.study.design import PanelFacts
 from reasonpath.study.files import Panel
 from reasonpath.study.identity import among_ids
@@ -58,11 +59,8 @@ def _shown(given: Given, supplied: Supplied, keys: pd.DataFrame) -> pd.Series:
 
 
 def _long(given: Given, about: pd.DataFrame, shown: pd.Series) -> pd.DataFrame:
-    parts = [
-        (rows if (rows["concept"] == "").all() else rows[shown]).join(about).assign(question=name)
-        for name, rows in given.items()
-    ]
-    return ANSWERS.stack(parts)
+    parts = {n: rows if (rows["concept"] == "").all() else rows[shown] for n, rows in given.items()}
+    return stacked(parts, about)
 
 
 def _beside_people(table: pd.DataFrame, answered: pd.DataFrame) -> pd.DataFrame:
