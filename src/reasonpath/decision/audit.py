@@ -25,6 +25,11 @@ from reasonpath.study.design import Design
 
 Tables = dict[str, pd.DataFrame]
 Found = Iterator[tuple[str, Tables]]  # each source's tables
+TABLES = (
+    *("decisions", "decision_losses", "decision_frontier", "decision_means"),
+    *("decision_targeting", "decision_parity", "decision_feedback", "decision_collective"),
+    "decision_notes",
+)
 
 
 def decide(
@@ -35,28 +40,34 @@ def decide(
     codebook: Codebook,
     seed: int,
 ) -> Tables:
-    """`record` is the simulators' track record. A table with no rows is left out."""
-    if (spec := design.decision) is None:
-        return {}
-    market = market_of(read_people(cells, segmented(design, spec, cells), codebook))
-    sources = {source.name: source.evidence for source in read_sources(market.people, answers)}
-    pairs = {
-        name: x.ratings for name, x in sources.items() if x.ratings and len(x.ratings.simulated)
-    }
-    unrated = ((name, _notes(_UNRATED)) for name in sources if name not in pairs)
-    found = chain(
-        [(HUMAN, _notes(*_left_out(market, spec)))],
-        unrated,
-        _choices(market, pairs, spec, seed),
-        offer_tables(market, pairs, spec),
-        () if record is None else _feedback(record[record["question"] == design.asked], seed),
-    )
+    """`record` is the simulators' track record. A table with no rows is left out.
+
+    A selected history misleads whatever the rule, so a study with no `decision` is warned too.
+    """
+    found: Found = iter([])
+    if spec := design.decision:
+        market = market_of(read_people(cells, segmented(design, spec, cells), codebook))
+        found = _acting(market, answers, spec, seed)
+    if record is not None:
+        found = chain(found, _feedback(record[record["question"] == design.asked], design, seed))
     parts = defaultdict(list)
     for source, tables in found:
         for name, table in tables.items():
             if len(table):
                 parts[name].append(table.assign(source=source)[["source", *table]])
     return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+
+
+def _acting(market: Market, answers: pd.DataFrame, spec: DecisionSpec, seed: int) -> Found:
+    yield HUMAN, _notes(*_left_out(market, spec))
+    pairs = {}
+    for source in read_sources(market.people, answers):
+        if (pair := source.evidence.ratings) and len(pair.simulated):
+            pairs[source.name] = pair
+        else:
+            yield source.name, _notes(_UNRATED)
+    yield from _choices(market, pairs, spec, seed)
+    yield from offer_tables(market, pairs, spec)
 
 
 def _choices(market: Market, pairs: dict[str, Pair], spec: DecisionSpec, seed: int) -> Found:
@@ -74,9 +85,10 @@ def _choices(market: Market, pairs: dict[str, Pair], spec: DecisionSpec, seed: i
             yield name, choice_tables(market, means, rules, noise)
 
 
-def _feedback(record: pd.DataFrame, seed: int) -> Found:
+def _feedback(record: pd.DataFrame, design: Design, seed: int) -> Found:
     for name, rows in record.groupby("source", sort=False):
-        yield str(name), {"decision_feedback": replay_record(rows, rng_for(seed, "feedback"))}
+        if design.decision:
+            yield str(name), {"decision_feedback": replay_record(rows, rng_for(seed, "feedback"))}
         if history_looks_selected(rows):
             yield str(name), _notes(SELECTED, warning=True)
 

@@ -6,6 +6,7 @@ AUDIT = (
     "readout_modeling",
     "simulator_substitution",
     "worth",
+    "decision",
     "reporting",
 )
 OTHERS = ("calibration", "simbench", "hacking", "recommender")

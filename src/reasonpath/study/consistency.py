@@ -16,7 +16,7 @@ _READOUT_ROLES = ("intermediate", "pick", "rank")
 
 def spec_problems(spec: StudySpec) -> list[str]:
     checks = (_questions, _layout, _double_roles, _references, _concepts, _wording, _panels)
-    return [problem for check in checks for problem in check(spec)]
+    return [problem for check in (*checks, _decision) for problem in check(spec)]
 
 
 def declared_columns(spec: StudySpec) -> list[tuple[str, str]]:
@@ -88,6 +88,11 @@ def _panels(spec: StudySpec) -> Iterator[str]:
 def panel_blocks(spec: StudySpec, panel: Panel) -> Blocks:
     concept = spec.concept if spec.concept in panel.wide else "concept"
     return Blocks.of(panel.wide, panel.slots, str(concept), spec.concepts)
+
+
+def _decision(spec: StudySpec) -> Iterator[str]:
+    if spec.decision and rated(spec.asked) and spec.main.scale:
+        yield from spec.decision.problems(spec.main.scale, spec.concepts)
 
 
 def _references(spec: StudySpec) -> Iterator[str]:

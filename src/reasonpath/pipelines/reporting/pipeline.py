@@ -26,6 +26,7 @@ _RESULTS = {
         "question_verdicts",
         "robustness",
         "worth",
+        "decisions",
         "usage",
     )
 }

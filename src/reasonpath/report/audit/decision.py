@@ -44,11 +44,11 @@ def decision_section(results: Results) -> Section:
 def decision_sentences(results: Results) -> dict[str, str]:
     """For the first screen: each simulator's clearest cost, and a warning on its history."""
     said = {}
-    for source, rows in _simulated(results["decisions"]):
+    for source, rows in _simulated(_table(results, "decisions")):
         rows = rows.assign(in_points=rows["unit"] == POINTS, clear=rows["low"] > 0)
         worst = rows.sort_values(["clear", "in_points", "regret"], ascending=False, kind="stable")
         said[source] = _cost(results, source, worst.to_dict("records")[0])
-    for source, notes in _simulated(results["decision_notes"]):
+    for source, notes in _simulated(_table(results, "decision_notes")):
         if notes["warning"].any():
             warning = f"The history of {source} seems to hold mostly its own favourites."
             said[source] = f"{said.get(source, '')} {warning}".strip()
@@ -59,8 +59,13 @@ def decision_summary(results: Results) -> dict[str, dict[str, Row]]:
     """For summary.json: each source's choice and regret, by rule."""
     return {
         source: rows.drop(columns="source").set_index("rule").to_dict("index")  # type: ignore[misc]
-        for source, rows in _by_source(results["decisions"])
+        for source, rows in _by_source(_table(results, "decisions"))
     }
+
+
+def _table(results: Results, name: str) -> pd.DataFrame:
+    """The decision leaves out a table that has no rows."""
+    return results[name] if name in results else pd.DataFrame()
 
 
 def _by_source(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
@@ -104,7 +109,7 @@ def _hardest_hit(results: Results, source: str, row: Row) -> str:
 
 
 def _choosing(results: Results) -> Iterator[Block]:
-    decisions = results["decisions"]
+    decisions = _table(results, "decisions")
     if decisions.empty:
         return
     yield Heading("Choosing a concept")
@@ -121,7 +126,7 @@ def _choosing(results: Results) -> Iterator[Block]:
     for rule in decisions["rule"].unique():
         if rule != "total":
             yield frontier_picture(results, rule, _AIMS[rule])
-    losses = results["decision_losses"]
+    losses = _table(results, "decision_losses")
     differs = losses.groupby(["source", "rule"])["loss"].transform("any")
     yield from tidy(
         _spoken(losses[differs]),
@@ -138,7 +143,7 @@ def _spoken(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _targeting(results: Results) -> Iterator[Block]:
-    table, spec = results["decision_targeting"], results.design.decision
+    table, spec = _table(results, "decision_targeting"), results.design.decision
     if spec is None:
         return
     yield Heading("Choosing whom to approach")
@@ -160,7 +165,7 @@ def _targeting(results: Results) -> Iterator[Block]:
     whole, note = table["segment"] == EVERYONE, "Intervals are 90%."
     yield from tidy(shown[whole].drop(columns=["segment", "overlooked", "approached"]), "", note)
     yield from tidy(shown[~whole], "By segment", note, folded=True)
-    yield from _parity(results["decision_parity"], spec.parity_gap)
+    yield from _parity(_table(results, "decision_parity"), spec.parity_gap)
 
 
 def _reach(results: Results, rows: pd.DataFrame) -> str:
@@ -209,7 +214,7 @@ def _parity(table: pd.DataFrame, gap: float) -> Iterator[Block]:
 
 
 def _feedback(results: Results) -> Iterator[Block]:
-    table = results["decision_feedback"]
+    table = _table(results, "decision_feedback")
     if table.empty:
         return
     last = table[table["wave"].isna() | (table["wave"] == WAVES)].drop(columns="wave")
@@ -235,7 +240,7 @@ def _feedback(results: Results) -> Iterator[Block]:
 
 
 def _collective(results: Results) -> Iterator[Block]:
-    table = results["decision_collective"]
+    table = _table(results, "decision_collective")
     if table.empty:
         return
     first = table.iloc[0]
@@ -250,6 +255,6 @@ def _collective(results: Results) -> Iterator[Block]:
 
 
 def _notes(results: Results) -> Iterator[Block]:
-    for source, notes in _by_source(results["decision_notes"]):
+    for source, notes in _by_source(_table(results, "decision_notes")):
         for note, warning in zip(notes["note"], notes["warning"], strict=True):
             yield Text(note if source == HUMAN else f"{source}: {note}", muted=not warning)

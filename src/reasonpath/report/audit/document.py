@@ -3,6 +3,7 @@
 from typing import Any
 
 from reasonpath.report.audit.checks import checks_section
+from reasonpath.report.audit.decision import decision_section
 from reasonpath.report.audit.diagnosis import diagnosis_section, side_by_side_section
 from reasonpath.report.audit.provenance import provenance_section, robustness_section
 from reasonpath.report.audit.readouts import readout_section, substitution_section
@@ -15,6 +16,7 @@ from reasonpath.report.page import Page
 _SECTIONS = (
     scorecard_section,
     worth_section,
+    decision_section,
     readout_section,
     substitution_section,
     diagnosis_section,

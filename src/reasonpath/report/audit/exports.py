@@ -5,6 +5,7 @@ import json
 import pandas as pd
 
 from reasonpath.columns import CELL, HUMAN, OK, role_columns, with_role
+from reasonpath.decision.audit import TABLES as DECISION_TABLES
 from reasonpath.report.audit.results import Results, Tables
 from reasonpath.report.audit.sample import study_tables
 from reasonpath.simulate.generate import first_run
@@ -25,6 +26,7 @@ _PUBLISHED = {
     *("question_verdicts", "question_comparisons", "question_shares"),
     *WORTH_TABLES,
     "track_record",
+    *DECISION_TABLES,
 }
 
 

@@ -8,6 +8,7 @@ from reasonpath.columns import BLANK, OK
 from reasonpath.readout.fit import BASELINE, MAIN
 from reasonpath.reasons.codings import Coding
 from reasonpath.reasons.quality import OVERALL
+from reasonpath.report.audit.decision import decision_summary
 from reasonpath.report.audit.questions import question_entries
 from reasonpath.report.audit.results import Results, Tables
 from reasonpath.report.audit.worth import worth_summary
@@ -51,6 +52,7 @@ def summarise(results: Results) -> dict[str, Any]:
         "controls": _keyed(results["controls"], "control"),
         "simulators": simulators,
         "worth": worth_summary(results),
+        "decision": decision_summary(results),
         "references": {
             name: _judged(tables, name) for name in overview.loc[overview["reference"], "source"]
         },
