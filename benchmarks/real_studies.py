@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
+from reasonpath.study.decision import RULES
 from reasonpath.study.folder import bundled_studies
 
 DESIGNS = {
@@ -71,6 +72,7 @@ def policies(data: Path) -> dict:
         "questions": {"support": support},
         "concepts": {item.item: {"text": item.row} for item in items.itertuples()},
         "subgroups": ["age", "income"],
+        "decision": {"segments": ["age", "income"], "rules": list(RULES)},
     }
 
 
@@ -103,6 +105,7 @@ def coffee(data: Path) -> dict:
     return yaml.safe_load((recipe / "study.yml").read_text(encoding="utf-8")) | {
         "codebook": str(recipe / "codebook.yml"),
         "panels": {"model_written": panel},
+        "decision": {"segments": "roast_level", "rules": list(RULES)},
     }
 
 
