@@ -36,8 +36,8 @@ def log_decision(
     tracker: Tracker,
 ) -> None:
     """A run for each source, with its choice and regret under each rule, and whom it reaches."""
-    flips = _rows(tables, "decision_collective")[:1]
-    tracker.describe({"study": design.name}, {"respondents_to_flip": x["added"] for x in flips})
+    fewest = min((row["added"] for row in _rows(tables, "decision_collective")), default=None)
+    tracker.describe({"study": design.name}, {"respondents_to_flip": fewest})
     choices: dict[str, dict[str, str]] = defaultdict(dict)
     metrics: dict[str, dict[str, float]] = defaultdict(dict)
     for row in _rows(tables, "decisions"):
