@@ -176,6 +176,11 @@ question_verdicts:
   filepath: ${_data}/07_model_output/question_verdicts.zip
   optional: true
 
+seal:
+  <<: [*table, *model_output]
+  filepath: ${_data}/07_model_output/seal.parquet
+  optional: true
+
 robustness:
   <<: [*tables, *model_output]
   filepath: ${_data}/07_model_output/robustness.zip

@@ -25,6 +25,7 @@ _RESULTS = {
         "verdicts",
         "question_verdicts",
         "robustness",
+        "seal",
         "worth",
         "decisions",
         "usage",

@@ -2,6 +2,7 @@ from kedro.pipeline import Node, Pipeline
 
 from reasonpath.audit.questions import judge_questions
 from reasonpath.audit.reruns import rerun_verdicts
+from reasonpath.audit.seal import check_seal
 from reasonpath.pipelines.reason_extraction.pipeline import after_simulation
 from reasonpath.pipelines.simulator_substitution import answers, scores
 
@@ -108,6 +109,9 @@ def create_pipeline() -> Pipeline:
                 ],
                 "robustness",
                 name="rerun_verdicts",
+            ),
+            Node(
+                check_seal, ["params:study", "design", "params:verdict"], "seal", name="check_seal"
             ),
             Node(
                 scores.log_simulators,

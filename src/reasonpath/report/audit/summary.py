@@ -56,6 +56,7 @@ def summarise(results: Results) -> dict[str, Any]:
         "references": {
             name: _judged(tables, name) for name in overview.loc[overview["reference"], "source"]
         },
+        "seal": next(iter(results["seal"].to_dict("records")), None),
         "robustness": results["flips"].to_dict("records"),
         "codings": {
             each.name: _coding_entry(results, each) for each in results.codings.explained.items

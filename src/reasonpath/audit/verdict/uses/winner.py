@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reasonpath.audit.verdict import guards
-from reasonpath.audit.verdict.finding import Claims, Guard, Measured, Trial, Use
+from reasonpath.audit.verdict.finding import FAIL, Claims, Guard, Measured, Trial, Use
 from reasonpath.audit.verdict.means import Means, means_of
 from reasonpath.audit.verdict.sides import ALPHA, Interval, Pair, Score, critical
 
@@ -77,9 +77,13 @@ def _regret(_: Trial, pair: Pair) -> Regret:
     return Regret(*(Ranking(means_of(x, pair.units)) for x in (pair.all_people, pair.simulated)))
 
 
+def _absent(found: Measured[Regret]) -> np.ndarray:
+    return np.setdiff1d(found.measure.people.contenders(), found.pair.concepts)
+
+
 def _guards(found: Measured[Regret]) -> Iterator[Guard]:
     trial, pair = found.trial, found.pair
-    if len(absent := np.setdiff1d(found.measure.people.contenders(), pair.concepts)):
+    if len(absent := _absent(found)):
         cause = f"it leaves out {trial.names.several(absent)}, which people may prefer"
         yield Guard(cause, fault=True)
     yield from guards.failures(pair, trial.settings)
@@ -111,7 +115,10 @@ def choice(found: Measured[Regret], loss: str) -> str:
 
 def _words(found: Measured[Regret]) -> str:
     loss = f"{found.interval.estimate:.2f} rating points"
-    return f"{choice(found, loss)} (tolerance {found.tolerance:g})"
+    said = f"{choice(found, loss)} (tolerance {found.tolerance:g})"
+    if found.verdict() == FAIL and len(absent := _absent(found)):
+        said += f"; it has no answers for {found.trial.names.several(absent)}"
+    return said
 
 
 USE = Use(
