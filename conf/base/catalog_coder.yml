@@ -28,3 +28,8 @@ coder_measures:
   <<: *tables
   filepath: ${runtime_params:out,.}/data/07_model_output/coder_measures.zip
   metadata: {kedro-viz: {layer: model_output}}
+
+text_themes:
+  <<: *table
+  filepath: ${runtime_params:out,.}/data/07_model_output/text_themes.parquet
+  metadata: {kedro-viz: {layer: model_output}}

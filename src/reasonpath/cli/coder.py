@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from reasonpath.pipelines.runner import compute, resolve_parameters, study_key
 if TYPE_CHECKING:
     from reasonpath.models.hub import Models
     from reasonpath.pipelines.parameters import RunSettings
+    from reasonpath.review.session import Session
     from reasonpath.study.design import Design
 
 
@@ -40,6 +41,20 @@ def register(commands: Any) -> None:
     coder = _command(commands, "coder", "score coders against people's codes", _coder)
     add_coder_option(coder, "default: embedded")
     add_run_options(coder)
+
+    review = _command(commands, "review", "code answers on a page, to teach the coder", _review)
+    review.add_argument(
+        "--measure",
+        type=positive,
+        default=60,
+        metavar="N",
+        help="random answers of people, and of simulators, that measure the coder (default: 60)",
+    )
+    review.add_argument("--port", type=_port, default=0, metavar="N", help="default: a free one")
+    review.add_argument("--no-browser", action="store_true", help="only print the page's address")
+    add_coder_option(review, "lexical suggests codes without loading a model")
+    _add_question(review)
+    add_run_options(review, models=False)
 
 
 def _command(commands: Any, name: str, purpose: str, handler: Any) -> argparse.ArgumentParser:
@@ -109,7 +124,7 @@ def _sample(args: argparse.Namespace) -> None:
 
 def _texts(parameters: dict[str, Any]) -> dict[str, Any]:
     """The study's texts, even while the sheet that study.yml names is yet to be written."""
-    wanted = ["design", "codebooks", "rationales", "panel_answers", "human_codes"]
+    wanted = ["study", "design", "codebooks", "rationales", "panel_answers", "human_codes"]
     made = compute(["study", "codebooks"], parameters)
     if (sheet := made["study"].human_codes) and not Path(sheet).exists():
         made["study"] = made["study"].model_copy(update={"human_codes": None})
@@ -133,6 +148,73 @@ def _coder(args: argparse.Namespace) -> None:
             print("It is not measured: none of people's coded answers was drawn at random.\n")
         else:
             print(scores.to_string(index=False, float_format="{:.3f}".format, na_rep="-"), "\n")
+
+
+def _review(args: argparse.Namespace) -> None:
+    import webbrowser
+
+    from filelock import FileLock, Timeout
+
+    from reasonpath.reasons.reviewed import review_path
+    from reasonpath.review.server import open_server
+
+    path = review_path(args.study)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(path.with_name(f".{path.name}.lock"), timeout=0))
+        except Timeout:
+            raise InputError(
+                f"Another review is writing {path}. Use its page, or end it."
+            ) from None
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}. Review a copy of the study.") from None
+        session = _session(args, path, *stack.enter_context(_models(args)))
+        server, address = open_server(session, args.port)
+        stack.callback(server.server_close)
+        print(
+            f"Open {address}\nEach change is saved in {path}. Ctrl-C ends the review.", flush=True
+        )
+        if not args.no_browser:
+            webbrowser.open(address)
+        server.serve_forever()
+    print(f"\nThe next audit of {args.study} uses the codes in {path}.")
+
+
+def _session(
+    args: argparse.Namespace, path: Path, models: "Models", run: "RunSettings"
+) -> "Session":
+    from reasonpath.models.embedded.loading import require_extra
+    from reasonpath.pipelines.runner import open_project
+    from reasonpath.reasons.job import Job
+    from reasonpath.reasons.labels import BOTH, all_items, labels_on
+    from reasonpath.review.session import Session
+    from reasonpath.study.answers import ANSWERS
+
+    made, catalog = _texts(parameters := audit_parameters(args)), open_project(parameters).catalog()
+    design, rationales = _in_focus(made["design"], args.question), made["rationales"]
+    # What our own arms and callables wrote is known only from the last audit.
+    own = [
+        catalog.load(name)
+        for name in ("generated_answers", "called_answers")
+        if catalog.exists(name)
+    ]
+    answers = ANSWERS.stack([made["panel_answers"], *own])
+    items = all_items(
+        rationales, answers[~answers["respondent"].isin(made["study"].withdrawn)], design
+    )
+    job = Job(made["codebooks"].of(design.asked), design, models, run.extraction)
+    labels = labels_on(made["human_codes"], rationales, job.codebook, design)
+    if with_models := run.extraction.coders[0] != "lexical":
+        require_extra("The coder that suggests codes (do without it with --coder lexical)")
+    return Session(
+        path, items, labels[labels["use"] == BOTH], job, args.measure, with_models, run.seed
+    )
+
+
+def _port(text: str) -> int:
+    if positive(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text} is no port")
+    return int(text)
 
 
 def _new_file(args: argparse.Namespace, name: str) -> Path:

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Collection
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -16,10 +18,30 @@ from reasonpath.models.prompting import as_data
 from reasonpath.reasons.codebook import RESERVED_NAMES, Reason
 from reasonpath.reasons.lexical import fold
 from reasonpath.reasons.llm import strict_object
-from reasonpath.reasons.themes import Theme, find_themes
+from reasonpath.reasons.stated import without_rating
+from reasonpath.reasons.themes import (
+    FEWEST_CLAUSES,
+    Theme,
+    clauses_of,
+    find_themes,
+    without_sentiment,
+)
 from reasonpath.study.design import Design
 
 _MOST_REASONS = 50
+_MOST_ANSWERS = 4000
+_RELATED_COSINE = 0.45  # of a keyword to its theme's name
+_VERDICT_COSINE = 0.45
+_VERDICTS = (
+    "I would buy it",
+    "I would not buy it",
+    "I would try it",
+    "I like it",
+    "I don't like it",
+    "This was my favorite",
+    "It is good overall",
+    "It is not for me",
+)
 _QUOTES_SHOWN = 4
 _WORDING = ("topic", "supports", "blocks")
 
@@ -60,9 +82,21 @@ def draft_codebook(
     """Commented YAML with up to `size` reasons. Only `respondent` and `text` are read."""
     if not 1 <= size <= _MOST_REASONS:
         raise InputError(f"A draft holds 1 to {_MOST_REASONS} reasons, not {size}.")
-    themes, answers = find_themes(rationales, embedder, size, rng)
+    written = rationales[rationales["text"].str.strip() != ""].reset_index(drop=True)
+    sample = written.iloc[rng.permutation(len(written))[:_MOST_ANSWERS]]
+    said = clauses_of(sample.assign(text=[without_rating(t, design.scale) for t in sample["text"]]))
+    if (distinct := said["clause"].nunique()) < FEWEST_CLAUSES:
+        raise InputError(
+            f"The rationales hold {distinct} distinct clauses, and a draft needs "
+            f"{FEWEST_CLAUSES}. Start from the general codebook: `codebook: general`."
+        )
+    found = find_themes(said, without_sentiment(embedder.embed), size, rng)
+    themes, answers = _with_own_words(found, embedder), said["answer"].nunique()
     named = _named_by(chat, themes, design) if chat else [None] * len(themes)
-    drafts = [by_model or _from_words(theme) for theme, by_model in zip(themes, named, strict=True)]
+    drafts = [
+        by_model or _from_words(theme, embedder)
+        for theme, by_model in zip(themes, named, strict=True)
+    ]
     if all(reason.outcome_near for _, reason in drafts):
         raise InputError(
             "The rationales show no theme beyond liking or disliking. Ask for more reasons, "
@@ -107,17 +141,27 @@ def _parse(_: Request, text: str) -> tuple[str, Reason]:
     return str(reply.get("name") or reason.topic), reason
 
 
-def _from_words(theme: Theme) -> tuple[str, Reason]:
-    first = theme.words[0]
-    lead = [first, *(word for word in theme.words if word[:3] != first[:3])][:2]
-    topic = " or ".join(lead)
-    reason = Reason(
+def _with_own_words(themes: list[Theme], embedder: Embedder) -> list[Theme]:
+    """A keyword codes every match, so it must be like its theme's name, and likest that one."""
+    if not themes:
+        return []
+    names, kept = embedder.embed([theme.words[0] for theme in themes]), []
+    for at, theme in enumerate(themes):
+        near = embedder.embed(theme.words) @ names.T
+        own = (near.argmax(axis=1) == at) & (near[:, at] > _RELATED_COSINE)
+        kept.append(replace(theme, words=[theme.words[0], *compress(theme.words[1:], own[1:])]))
+    return kept
+
+
+def _from_words(theme: Theme, embedder: Embedder) -> tuple[str, Reason]:
+    topic = theme.words[0]
+    verdict = (embedder.embed(theme.quotes) @ embedder.embed(_VERDICTS).T).max(axis=1)
+    return topic, Reason(
         topic=topic,
         supports=f"{topic}, in a good way",
         blocks=f"{topic}, in a bad way",
-        outcome_near=theme.outcome_near,
+        outcome_near=bool(np.median(verdict) > _VERDICT_COSINE),
     )
-    return "_".join(lead), reason
 
 
 def _free_name(wanted: str, taken: Collection[str]) -> str:

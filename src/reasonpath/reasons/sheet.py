@@ -36,7 +36,16 @@ def question_column(reasons: list[str]) -> str:
     return "item" if "question" in map(str.casefold, reasons) else "question"
 
 
-def draw_answers(items: pd.DataFrame, size: int, rng: np.random.Generator) -> pd.DataFrame:
+def draw_mixed(items: pd.DataFrame, size: int, rng: np.random.Generator) -> pd.DataFrame:
+    """`size` of people's answers and as many simulated ones, shuffled together."""
+    people = items["source"] == HUMAN
+    sides = zip((people, ~people), rng.spawn(2), strict=True)
+    sample = pd.concat([_draw(items[side], size, own) for side, own in sides])
+    answer = sample.groupby(ANSWER).ngroup().to_numpy(int)
+    return sample.iloc[np.argsort(rng.permutation(len(sample))[answer], kind="stable")]
+
+
+def _draw(items: pd.DataFrame, size: int, rng: np.random.Generator) -> pd.DataFrame:
     """A simple random sample of the written answers, each with all its open ends.
 
     Of several sources, each gives its turn, so that each is measured about as well.
@@ -59,20 +68,17 @@ def export_blind_sample(
     """Write `size` of people's answers, and as many of any simulators'. Returns their number."""
     if size < 1:
         raise InputError(f"A sample needs at least one answer, not {size}.")
-    people = items["source"] == HUMAN
-    sample = pd.concat([draw_answers(items[side], size, rng) for side in (people, ~people)])
+    sample = draw_mixed(items, size, rng)
     if sample.empty:
         raise InputError("Every rationale is blank. Check `rationale:` in study.yml.")
-    count = (answer := sample.groupby(ANSWER).ngroup()).nunique()
-    sample = sample.iloc[np.argsort(rng.permutation(count)[answer], kind="stable")]
     asked = question_column(codebook.names)
     plain = sample["question"].nunique() == len(design.open_ends) == 1 and not sample["side"].any()
     named = [] if plain and design.asked == design.rated[0] else [asked]
     columns = [*CELL, *named, "text", *codebook.names, NO_REASON, NOTES]
-    columns += [] if people.all() else ["source"]
+    columns += [] if (sample["source"] == HUMAN).all() else ["source"]
     table = sample[[*ITEM, "text"]].rename(columns={"question": asked})
     _write(table.reindex(columns=columns, fill_value=""), _guide(design, codebook), path)
-    return count
+    return sample.groupby(ANSWER).ngroups
 
 
 def _write(table: pd.DataFrame, guide: list[str], path: Path) -> None:

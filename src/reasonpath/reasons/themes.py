@@ -2,35 +2,63 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from reasonpath.errors import InputError
-from reasonpath.models.chat import Embedder
 from reasonpath.reasons.clauses import split_clauses
-from reasonpath.reasons.lexical import is_topical
+from reasonpath.reasons.lexical import UNSPACED, is_topical
 from reasonpath.reasons.similarity import POLES
 
-_MOST_ANSWERS = 4000
-_FEWEST_CLAUSES = 20
-_CLUSTERS_A_THEME = 3
-_SAME_THEME = 0.55
+FEWEST_CLAUSES = 20
+
+_CLUSTERS_A_THEME = 4
+_SAME_THEME = 0.7
 _MEMBER_COSINE = 0.5
-_VERDICT_COSINE = 0.45
+_LEAST_NAMED = 0.15  # the share of a theme's clauses that hold its commonest word
 _KEYWORDS = 10
+_DIMENSIONS = 60
 _QUOTES = 12
-_VERDICTS = (
-    "I would buy it",
-    "I would not buy it",
-    "I would try it",
-    "I like it",
-    "I don't like it",
-    "This was my favorite",
-    "It is good overall",
-    "It is not for me",
+_WORD = re.compile(rf"\b[^\W\d_{UNSPACED}]{{3,30}}\b(?!['’]t)")
+_PAIR = re.compile(rf"(?=([{UNSPACED}]{{2}}))")  # where no space shows what a word is
+_FILLERS = frozenset(
+    [
+        "yes",
+        "yeah",
+        "nope",
+        "etc",
+        "okay",
+        "sure",
+        "maybe",
+        "idk",
+        "lol",
+        "kinda",
+        "sorta",
+        "somewhat",
+        "slightly",
+        "slight",
+        "pretty",
+        "lot",
+        "lots",
+        "thing",
+        "things",
+        "stuff",
+        "kind",
+        "sort",
+        "way",
+        "probably",
+        "definitely",
+        "actually",
+        "overall",
+        "going",
+        "got",
+        "know",
+    ]
 )
+
+Embed = Callable[[list[str]], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -39,51 +67,62 @@ class Theme:
     quotes: list[str]  # the most typical first
     quoted: tuple[str, ...]  # the respondents who wrote them
     answers: frozenset[int]
-    outcome_near: bool
 
 
-def find_themes(
-    rationales: pd.DataFrame, embedder: Embedder, size: int, rng: np.random.Generator
-) -> tuple[list[Theme], int]:
-    """Up to `size` themes, the commonest first, and the number of answers read."""
-    said = _sample_clauses(rationales, rng)
-    clauses = pd.Index(said["clause"].unique())
-    if len(clauses) < _FEWEST_CLAUSES:
-        raise InputError(
-            f"The rationales hold {len(clauses)} distinct clauses, and a draft needs "
-            f"{_FEWEST_CLAUSES}. Start from the general codebook: `codebook: general`."
-        )
-    vectors = embedder.embed(clauses.tolist())
-    verdict = (vectors @ embedder.embed(_VERDICTS).T).max(axis=1)
-    topical = _without_sentiment(vectors, embedder.embed(POLES))
-    weights = np.sqrt(said["clause"].value_counts()[clauses].to_numpy())
-    cluster, fit = _cluster(topical, weights, size, rng)
-    said = said.join(
-        pd.DataFrame({"cluster": cluster, "fit": fit, "verdict": verdict}, index=clauses), "clause"
-    )
-    overall = _word_counts(said["clause"])
-    groups = [group for _, group in said[said["fit"] > _MEMBER_COSINE].groupby("cluster")]
-    groups.sort(key=lambda group: -group["answer"].nunique() * group["fit"].mean() ** 3)
-    themes = [_theme(group, overall) for group in groups]
-    kept = [theme for theme in themes if theme.words and len(theme.answers) > 1][:size]
-    return sorted(kept, key=lambda theme: -len(theme.answers)), said["answer"].nunique()
-
-
-def _sample_clauses(rationales: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    written = rationales[rationales["text"].str.strip() != ""]
-    sample = written.iloc[rng.permutation(len(written))[:_MOST_ANSWERS]]
+def clauses_of(texts: pd.DataFrame) -> pd.DataFrame:
+    """A row for each clause. `answer` is its text's label in the index."""
     rows = [
         (answer, respondent, clause)
-        for answer, (respondent, text) in enumerate(sample[["respondent", "text"]].to_numpy())
+        for answer, respondent, text in texts[["respondent", "text"]].itertuples()
         for clause in split_clauses(text)
     ]
     return pd.DataFrame(rows, columns=["answer", "respondent", "clause"])
 
 
-def _without_sentiment(vectors: np.ndarray, poles: np.ndarray) -> np.ndarray:
+def find_themes(
+    said: pd.DataFrame, embed: Embed, size: int, rng: np.random.Generator
+) -> list[Theme]:
+    """Up to `size` themes among the clauses that were `said`, the commonest first."""
+    clauses = pd.Index(said["clause"].unique())
+    vectors = embed(clauses.tolist())
+    weights = np.sqrt(said["clause"].value_counts()[clauses].to_numpy())
+    cluster, fit = _cluster(vectors, weights, size, rng)
+    words = [_words(clause) for clause in clauses]
+    said = said.join(
+        pd.DataFrame({"cluster": cluster, "fit": fit, "words": words}, clauses), "clause"
+    )
+    overall, members = _counts(said), said[said["fit"] > _MEMBER_COSINE]
+    # Clusters that go by the same word are one theme.
+    heads = {at: _typical_words(group, overall)[:1] for at, group in members.groupby("cluster")}
+    named = members["cluster"].map({at: words[0][:5] for at, words in heads.items() if words})
+    groups = [group for _, group in members.groupby(named)]
+    groups.sort(key=lambda group: -group["answer"].nunique() * group["fit"].mean() ** 3)
+    themes = [_theme(group, overall) for group in groups]
+    kept = [theme for theme in themes if theme.words and len(theme.answers) > 1][:size]
+    return sorted(kept, key=lambda theme: -len(theme.answers))
+
+
+def without_sentiment(embed: Embed) -> Embed:
     """So that "fair price" and "too expensive" fall in one cluster, as two sides of a reason."""
-    axis = _unit(poles[:1] - poles[1:])
-    return _unit(vectors - vectors @ axis.T @ axis)
+
+    def topical(clauses: list[str]) -> np.ndarray:
+        vectors, (good, bad) = embed(clauses), embed(list(POLES))
+        axis = _unit((good - bad)[None])
+        return _unit(vectors - vectors @ axis.T @ axis)
+
+    return topical
+
+
+def by_words(clauses: list[str]) -> np.ndarray:
+    """Vectors with no model: clauses are near if their words keep the same company."""
+    from sklearn.decomposition import TruncatedSVD
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    stems = TfidfVectorizer(analyzer=lambda text: [word[:6] for word in _words(text)] or [""])
+    counts = stems.fit_transform(clauses)
+    if counts.shape[1] <= _DIMENSIONS:
+        return counts.toarray()
+    return _unit(TruncatedSVD(_DIMENSIONS, random_state=0).fit_transform(counts))
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -99,7 +138,9 @@ def _cluster(
     """
     from sklearn.cluster import AgglomerativeClustering, KMeans
 
-    count = min(size * _CLUSTERS_A_THEME, len(vectors) // 5, len(np.unique(vectors, axis=0)))
+    count = min(
+        size * _CLUSTERS_A_THEME, len(vectors) // 5, len(np.unique(vectors.round(3), axis=0))
+    )
     model = KMeans(count, n_init=3, random_state=int(rng.integers(2**31)))
     centres = _unit(model.fit(vectors, sample_weight=weights).cluster_centers_)
     merging = AgglomerativeClustering(
@@ -111,27 +152,33 @@ def _cluster(
 
 
 def _theme(group: pd.DataFrame, overall: Counter[str]) -> Theme:
-    own = _word_counts(group["clause"])
-    least = max(2, len(group) / 50)
-    words = [word for word, n in own.most_common() if n >= least and n > overall[word] / 2]
     typical = group.sort_values("fit", ascending=False, kind="stable")
     # From the centre outwards, so that the quotes show the theme's breadth.
     distinct = typical[~typical["clause"].str.casefold().duplicated()]
     quotes = distinct.iloc[:: max(1, len(distinct) // (2 * _QUOTES))].head(_QUOTES)
     return Theme(
-        words=words[:_KEYWORDS],
+        words=_typical_words(group, overall),
         quotes=quotes["clause"].tolist(),
         quoted=tuple(sorted(set(group["respondent"][group["clause"].isin(quotes["clause"])]))),
         answers=frozenset(group["answer"]),
-        outcome_near=bool(group["verdict"].median() > _VERDICT_COSINE),
     )
 
 
-def _word_counts(clauses: pd.Series) -> Counter[str]:
-    """In how many clauses each topical word occurs."""
-    counts = Counter(
-        word
-        for clause in clauses
-        for word in dict.fromkeys(re.findall(r"\b[^\W\d_]{3,30}\b(?!['’]t)", clause.casefold()))
-    )
-    return Counter({word: count for word, count in counts.items() if is_topical(word)})
+def _typical_words(group: pd.DataFrame, overall: Counter[str]) -> list[str]:
+    """Those that are mostly said here. A group that has no common one is no theme."""
+    own, least = _counts(group), max(2, len(group) / 50)
+    words = [word for word, n in own.most_common() if n >= least and n > overall[word] / 3]
+    return words[:_KEYWORDS] if words and own[words[0]] >= _LEAST_NAMED * len(group) else []
+
+
+def _counts(said: pd.DataFrame) -> Counter[str]:
+    return Counter(word for words in said["words"] for word in words)
+
+
+def _words(clause: str) -> tuple[str, ...]:
+    """Its distinct topical words."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    found = dict.fromkeys([*_WORD.findall(clause.casefold()), *_PAIR.findall(clause)])
+    grammar = (ENGLISH_STOP_WORDS, _FILLERS)
+    return tuple(w for w in found if not any(w in words for words in grammar) and is_topical(w))

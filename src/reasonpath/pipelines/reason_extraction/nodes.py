@@ -1,6 +1,6 @@
 import pandas as pd
 
-from reasonpath.columns import BLANK, HUMAN, OK
+from reasonpath.columns import BLANK, HUMAN, OK, with_role
 from reasonpath.models.embedded.loading import require_extra
 from reasonpath.models.hub import Models
 from reasonpath.pipelines.datasets import Tables
@@ -15,8 +15,9 @@ from reasonpath.reasons.codings import (
 )
 from reasonpath.reasons.corrections import correct_cells
 from reasonpath.reasons.extract import ExtractionSettings, needs_embedded
+from reasonpath.reasons.gaps import find_gaps
 from reasonpath.reasons.job import Job
-from reasonpath.reasons.labels import labels_on, peoples_items, simulated_items
+from reasonpath.reasons.labels import ANSWER, all_items, labels_on, peoples_items, simulated_items
 from reasonpath.reasons.measures import measure_coder, quality_of
 from reasonpath.reasons.quality import OVERALL
 from reasonpath.reasons.study_teaching import check_coding, teach_coding
@@ -167,15 +168,40 @@ def measure_coders(
     checked = pd.concat([on_people, on_simulators])
 
     def measure(coding: Coding) -> Tables:
-        ours, theirs = coding.rows(people), first_run(coding.rows(coded))
-        theirs = theirs[theirs["reason_status"] == OK]
-        final = pd.concat([ours[ours["status"] == OK].assign(source=HUMAN), theirs])
-        read = _read(coding, answers, design)
+        final, read = _final(coding, people, coded), _read(coding, answers, design)
         return measure_coder(coding.rows(checked), final, read, coding.codebook)
 
     names = set(checked.get("coding", []))
     made = Codings(items=[one for one in codings.items if one.name in names]).each(measure)
     return made.pop("coder_errors", _NO_ROWS), made
+
+
+def find_missing_themes(
+    codings: Codings,
+    rationales: pd.DataFrame,
+    people: pd.DataFrame,
+    answers: pd.DataFrame,
+    coded: pd.DataFrame,
+    design: Design,
+    models: Models,
+    settings: ExtractionSettings,
+    seed: int,
+) -> pd.DataFrame:
+    def themes(coding: Coding) -> pd.DataFrame:
+        job = Job(coding.codebook, design.on(coding.question), models, settings)
+        texts, final = all_items(rationales, answers, job.design), _final(coding, people, coded)
+        return find_gaps(texts, final, coding.extractor, job, rng_for(seed, "themes"))
+
+    first = [coding for coding in codings.by_question.values() if coding.codebook.reasons]
+    return Codings(items=first).stacked(themes) if first else _NO_ROWS
+
+
+def _final(coding: Coding, people: pd.DataFrame, coded: pd.DataFrame) -> pd.DataFrame:
+    """The reasons of every answer that has any to code, people's and simulated."""
+    ours, theirs = coding.rows(people).assign(source=HUMAN, sample=0), first_run(coding.rows(coded))
+    columns = [*ANSWER, *with_role("Z", coding.codebook.names)]
+    parts = [ours.loc[ours["status"] == OK], theirs.loc[theirs["reason_status"] == OK]]
+    return pd.concat([part.reindex(columns=columns) for part in parts], ignore_index=True)
 
 
 def _labelled(codings: Codings, human_codes: pd.DataFrame) -> Codings:

@@ -74,4 +74,10 @@ def after_simulation() -> list[Node]:
             ["coder_errors", "coder_measures"],
             name="measure_coders",
         ),
+        Node(
+            nodes.find_missing_themes,
+            ["codings", "rationales", "human_reasons", *answers, *coder, "params:seed"],
+            "text_themes",
+            name="find_missing_themes",
+        ),
     ]
