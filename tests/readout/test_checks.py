@@ -145,3 +145,15 @@ def test_a_check_without_its_field_is_listed_with_the_reason():
 def test_one_fixed_order_cannot_be_told_from_the_concepts():
     fixed = CELLS.assign(position=CELLS["concept"].map({"A": 1.0, "B": 2.0, "C": 3.0}))
     assert "confounded" in check("order_effects", cells=fixed)["skipped"].at[0, "reason"]
+
+
+def test_a_reason_that_the_codebook_lacks_is_left_out_and_its_words_are_named():
+    whole = check("left_out")
+    assert whole["left_out"].at[1, "low"] < 0
+    assert whole["left_out_words"].empty
+    lacking = check("left_out", codebook=only("safety"))
+    assert lacking["left_out"].at[1, "low"] > 0
+    assert lacking["left_out"].at[1, "share"] > 0.5
+    points = lacking["left_out_words"].set_index("words")["points"]
+    assert points["badprice"] < 0 < points["goodprice"]
+    assert "goodsafety" not in points

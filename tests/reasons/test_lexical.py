@@ -2,7 +2,7 @@ import pytest
 from support.reasons import CODEBOOK, PRICE
 
 from reasonpath.reasons.codebook import Codebook
-from reasonpath.reasons.lexical import code_lexically
+from reasonpath.reasons.lexical import code_lexically, fold, keyword_pattern
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,19 @@ def test_keywords_are_whole_words_unless_starred_and_ignore_accents():
     codebook = Codebook(format=1, reasons={"price": PRICE | {"keywords": ["fee", "coût*", "*"]}})
     texts = ["the FEE", "coffee feels", "couteux", "other"]
     assert [bool(c.signs) for c in code_lexically(texts, codebook)] == [True, False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text", "found"),
+    [
+        ("価格", "この価格は高いです", True),
+        ("价格", "我觉得价格太贵了", True),
+        ("ราคา", "ฉันคิดว่าราคาแพง", True),
+        ("가격", "가격이 비싸요", True),
+        ("SPF", "这个spf很高", True),
+        ("カ", "ガム", False),
+        ("rice", "the price", False),
+    ],
+)
+def test_a_keyword_matches_in_text_without_spaces(keyword, text, found):
+    assert bool(keyword_pattern([keyword]).search(fold(text))) == found

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from reasonpath.readout import checks_patterns, checks_ratings, checks_reasons
+from reasonpath.readout import checks_patterns, checks_ratings, checks_reasons, checks_text
 from reasonpath.readout.checks_base import Skipped, Tables
 from reasonpath.readout.scoring import Scorer
 from reasonpath.readout.settings import ReadoutSettings
@@ -18,6 +18,7 @@ CHECKS: dict[str, Callable[[Scorer, Codebook], Tables]] = {
     "surface": checks_patterns.surface,
     "valence": checks_ratings.valence,
     "tfidf": checks_ratings.tfidf,
+    "left_out": checks_text.left_out,
     "ranking": checks_ratings.ranking,
     "order_effects": checks_ratings.order_effects,
     "ceiling": checks_reasons.ceiling,

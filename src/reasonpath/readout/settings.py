@@ -14,6 +14,7 @@ Check = Literal[
     "valence",
     "ranking",
     "order_effects",
+    "left_out",
     "tfidf",
     "ceiling",
     "warm_start",
@@ -35,5 +36,6 @@ class ReadoutSettings(Strict):
         "valence",
         "ranking",
         "order_effects",
+        "left_out",
     ]
     prompted_cells: int = Field(60, ge=1)

@@ -87,7 +87,7 @@ def find_themes(
     vectors = embed(clauses.tolist())
     weights = np.sqrt(said["clause"].value_counts()[clauses].to_numpy())
     cluster, fit = _cluster(vectors, weights, size, rng)
-    words = [_words(clause) for clause in clauses]
+    words = [topical_words(clause) for clause in clauses]
     said = said.join(
         pd.DataFrame({"cluster": cluster, "fit": fit, "words": words}, clauses), "clause"
     )
@@ -118,7 +118,9 @@ def by_words(clauses: list[str]) -> np.ndarray:
     from sklearn.decomposition import TruncatedSVD
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    stems = TfidfVectorizer(analyzer=lambda text: [word[:6] for word in _words(text)] or [""])
+    stems = TfidfVectorizer(
+        analyzer=lambda text: [word[:6] for word in topical_words(text)] or [""]
+    )
     counts = stems.fit_transform(clauses)
     if counts.shape[1] <= _DIMENSIONS:
         return counts.toarray()
@@ -175,8 +177,7 @@ def _counts(said: pd.DataFrame) -> Counter[str]:
     return Counter(word for words in said["words"] for word in words)
 
 
-def _words(clause: str) -> tuple[str, ...]:
-    """Its distinct topical words."""
+def topical_words(clause: str) -> tuple[str, ...]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     found = dict.fromkeys([*_WORD.findall(clause.casefold()), *_PAIR.findall(clause)])

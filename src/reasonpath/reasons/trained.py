@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import math
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from reasonpath.errors import InputError
 from reasonpath.reasons.codebook import Codebook
@@ -40,6 +41,12 @@ class TrainedCoder(Strict):
     def account(self) -> str:
         tried = ", ".join(f"{name.replace('_', '-')} {f1:.2f}" for name, f1 in self.f1.items())
         return f"The coder is {self.description}." + f" Cross-validated F1: {tried}." * bool(tried)
+
+    @property
+    def facts(self) -> dict[str, object]:
+        f1 = {f"f1_{method}": self.f1.get(method, math.nan) for method in get_args(Method)}
+        how = {"method": self.method, "stand_in": bool(self.stand_in), "lessons": self.lessons}
+        return how | f1 | {"account": self.account}
 
 
 class Taught(Strict):

@@ -158,6 +158,7 @@ def check_on_simulators(
 
 def measure_coders(
     codings: Codings,
+    teaching: Teaching,
     on_people: pd.DataFrame,
     on_simulators: pd.DataFrame,
     people: pd.DataFrame,
@@ -173,6 +174,9 @@ def measure_coders(
 
     names = set(checked.get("coding", []))
     made = Codings(items=[one for one in codings.items if one.name in names]).each(measure)
+    trained = {one.name: teaching.of(one.name).coder(one.codebook) for one in codings.items}
+    if rows := [{"coding": name} | coder.facts for name, coder in trained.items() if coder]:
+        made["coder_training"] = pd.DataFrame(rows)
     return made.pop("coder_errors", _NO_ROWS), made
 
 

@@ -65,6 +65,7 @@ def after_simulation() -> list[Node]:
             nodes.measure_coders,
             [
                 "codings",
+                "teaching",
                 "checked_people",
                 "checked_simulators",
                 "human_reasons",

@@ -18,6 +18,7 @@ _RESULTS = {
         "human_reasons",
         "coder_quality",
         "coder_measures",
+        "text_themes",
         "cells",
         "readouts",
         "group_findings",

@@ -4,6 +4,7 @@ from typing import Any
 
 from reasonpath.report.audit.checks import checks_section
 from reasonpath.report.audit.decision import decision_section
+from reasonpath.report.audit.coder import coder_section
 from reasonpath.report.audit.diagnosis import diagnosis_section, side_by_side_section
 from reasonpath.report.audit.provenance import provenance_section, robustness_section
 from reasonpath.report.audit.readouts import readout_section, substitution_section
@@ -21,6 +22,7 @@ _SECTIONS = (
     substitution_section,
     diagnosis_section,
     side_by_side_section,
+    coder_section,
     robustness_section,
     checks_section,
     study_section,

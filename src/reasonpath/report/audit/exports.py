@@ -17,6 +17,7 @@ _QUESTION_ANSWERS = [*_KEYS, "question", "status", "rated_by", "number", "chosen
 # By the stage that makes them. A table that is not listed stays in the catalog.
 _PUBLISHED = {
     *("exclusions", "coder_quality", "coder_scores", "corrected_shares", "usage"),
+    *("coder_training", "text_themes"),
     *("scores", "lifts", "coefficients", "ablation", "signed", "tuning"),
     *("findings", "finding_tests", "coder_risk"),
     *("controls", "substitution", "simulators", "agreement", "reason_agreement", "voice_selection"),
