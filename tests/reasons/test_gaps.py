@@ -1,6 +1,7 @@
 """Themes that were planted in a synthetic study and in a scripted vendor's answers."""
 
 import numpy as np
+import pytest
 from support.audits import PHRASES, audit, responses, table, write_study
 
 
@@ -12,6 +13,7 @@ def saying(rows, theme, share, seed):
     return rows.assign(why=rows["why"] + extra)
 
 
+@pytest.mark.slow
 def test_an_audit_names_what_no_reason_covers_and_who_raises_it(workspace):
     people = saying(saying(responses(60), "lid", 0.4, 1), "smell", 0.3, 2)
     vendor = saying(saying(responses(60, 1), "planet", 0.5, 3), "smell", 0.3, 4)

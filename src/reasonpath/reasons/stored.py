@@ -25,11 +25,11 @@ class _Stored:
     def score(self, pairs: Sequence[tuple[str, str]]) -> Any:
         return self._holding(pairs).score(pairs)
 
-    def complete(self, requests: Sequence[Any], **options: Any) -> Any:
-        return self._holding(requests).complete(requests, **options)
+    def complete(self, requests: Sequence[Any], parse: Any = None, label: str = "") -> Any:
+        return self._holding(requests, parse).complete(requests, parse, label)
 
-    def _holding(self, inputs: Sequence[Any]) -> Any:
-        if self._model.lacks(inputs):
+    def _holding(self, *inputs: Any) -> Any:
+        if self._model.lacks(*inputs):
             raise _NotStored
         return self._model
 

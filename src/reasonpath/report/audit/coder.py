@@ -12,7 +12,7 @@ from reasonpath.report.tidy import spoken, tidy
 
 _PEOPLE = {HUMAN: "People"}
 _LEAST_SHARE = 0.02
-_MOST_BULLETS = 8
+_MOST_NAMED = 4
 
 
 def coder_section(results: Results) -> Section:
@@ -29,14 +29,14 @@ def _quality(results: Results) -> list[Block]:
     ways, scores = _table(results, "coder_training"), _table(results, "coder_scores")
     blocks: list[Block] = [Text(account) for account in ways.get("account", [])]
     if scores.empty:
-        advice = "Nobody has checked the coder on this study. `reasonpath review` teaches it and measures it."
+        advice = "Nobody has checked the coder on this study. `reasonpath review` does that."
         return [*blocks, Text(advice)]
     overall = scores[(scores["reason"] == OVERALL) & (scores["sign"] == "both")]
     if overall["source"].nunique() - (overall["source"] == HUMAN).sum() == 2:
         overall = overall[overall["source"] != SIMULATED]
     note = (
-        "Precision is the share of the coder's codes that a person agreed with. Recall is the share "
-        "of the person's codes that the coder found."
+        "Precision is the share of the coder's codes that a person agreed with. Recall is the "
+        "share of the person's codes that the coder found."
     )
     if not (overall["source"] != HUMAN).any() and results.simulators:
         note += " No simulated answer was checked, and the coder may err differently on those."
@@ -67,8 +67,8 @@ def _shares(results: Results) -> list[Block]:
         }
     )
     note = (
-        "Shares of the written answers, unweighted, with 90% intervals. Where the coder is good, the "
-        "share as coded can be the nearer one."
+        "Shares of the written answers, unweighted, with 90% intervals. Where the coder is good, "
+        "the share as coded can be the nearer one."
     )
     return [
         *tidy(
@@ -89,34 +89,35 @@ def _left_out(results: Results) -> list[Block]:
     )
     if words.low > 0:
         sentence = (
-            f"The coded reasons leave out about {words.share:.0%} of what people's text tells of the rating. "
-            f"They cut the error by {max(codes.lift, 0):.3f} points, and the words by a further {words.lift:.3f}."
+            f"The coded reasons leave out about {words.share:.0%} of what people's text tells of "
+            f"the rating. They cut the error by {max(codes.lift, 0):.3f} points, and the words by "
+            f"a further {words.lift:.3f}."
         )
     telling = results.checks["left_out_words"]
     caption = "Words whose users rate higher or lower than their reasons predict"
     return [Text(sentence), *tidy(telling, caption, headers={"words": "Word"}, folded=True)]
 
 
+def _theme_sentences(themes: pd.DataFrame) -> list[str]:
+    people = themes[(themes["source"] == HUMAN) & (themes["share"] >= _LEAST_SHARE)]
+    lopsided = themes.assign(apart=(themes["share"] - themes["people_share"]).abs())
+    lopsided = lopsided[lopsided["only"] != ""].sort_values("apart", ascending=False)
+    lines = [
+        f"No reason covers the theme “{row.words}”, which is in {row.share:.0%} of people's text."
+        for row in people[~people["covered"]].nlargest(_MOST_NAMED, "share").itertuples()
+    ]
+    return lines + [
+        f"{row.source} {'seldom raises' if row.only == PEOPLE_ONLY else 'dwells on'} "
+        f"“{row.words}”: {row.share:.0%} of its answers, against "
+        f"{row.people_share:.0%} of people's."
+        for row in lopsided.drop_duplicates("theme").head(_MOST_NAMED).itertuples()
+    ]
+
+
 def _themes(results: Results) -> list[Block]:
     if (themes := _table(results, "text_themes")).empty:
         return []
-    people = themes[(themes["source"] == HUMAN) & (themes["share"] >= _LEAST_SHARE)]
-    lines = [
-        f"No reason covers the theme “{row.words}”, which {row.share:.0%} of people's answers raise."
-        for row in people[~people["covered"]].nlargest(_MOST_BULLETS // 2, "share").itertuples()
-    ]
-    lopsided = themes[themes["only"] != ""]
-    apart = (lopsided["share"] - lopsided["people_share"]).abs()
-    for row in (
-        lopsided.loc[apart.sort_values(ascending=False).index]
-        .drop_duplicates("theme")
-        .head(_MOST_BULLETS - len(lines))
-        .itertuples()
-    ):
-        verb = "seldom raises" if row.only == PEOPLE_ONLY else "dwells on"
-        lines.append(
-            f"{row.source} {verb} “{row.words}”: {row.share:.0%} of its answers, against {row.people_share:.0%} of people's."
-        )
+    lines = _theme_sentences(themes)
     grid = themes.assign(source=themes["source"].replace(_PEOPLE)).pivot(
         index=["theme", "words", "example", "reason"], columns="source", values="share"
     )
