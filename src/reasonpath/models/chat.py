@@ -49,6 +49,10 @@ class Chat(Protocol):
         """One reply per request, in order. `label` names the work in progress and usage."""
         ...
 
+    def lacks(self, requests: Sequence[Request], parse: Parser | None = None) -> bool:
+        """Whether `complete` would make a call. Calls and counts nothing."""
+        ...
+
 
 class Embedder(Protocol):
     name: str

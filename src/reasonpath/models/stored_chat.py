@@ -57,10 +57,7 @@ class StoredChat:
         self, requests: Sequence[Request], parse: Parser | None = None, label: str = ""
     ) -> list[Reply]:
         account = self._run.ledger.account(self._role, label, self._block)
-        digests = self._image_digests(requests)
-        plain = [self._key(request, digests) for request in requests]
-        places = self._run.store.places("replies", plain, self._block.revision)
-        keys = [places[key] for key in plain]
+        keys, places = self._keys(requests)
         distinct = dict(zip(keys, requests, strict=True))
         raw = self._reusable(distinct, parse)
         account.reused += len(raw)
@@ -83,6 +80,17 @@ class StoredChat:
         statuses = {key: reply.status for key, reply in zip(keys, replies, strict=True)}
         self._tally(raw, statuses, account, label or self._role)
         return replies
+
+    def lacks(self, requests: Sequence[Request], parse: Parser | None = None) -> bool:
+        distinct = dict(zip(self._keys(requests)[0], requests, strict=True))
+        return len(self._reusable(distinct, parse)) < len(distinct)
+
+    def _keys(self, requests: Sequence[Request]) -> tuple[list[bytes], dict[bytes, bytes]]:
+        """Where each request's reply is stored; and the same by its plain key."""
+        digests = self._image_digests(requests)
+        plain = [self._key(request, digests) for request in requests]
+        places = self._run.store.places("replies", plain, self._block.revision)
+        return [places[key] for key in plain], places
 
     def _image_digests(self, requests: Sequence[Request]) -> dict[str, str]:
         paths = {path for request in requests for path in request.images}

@@ -3,8 +3,8 @@
 from typing import Any
 
 from reasonpath.report.audit.checks import checks_section
-from reasonpath.report.audit.decision import decision_section
 from reasonpath.report.audit.coder import coder_section
+from reasonpath.report.audit.decision import decision_section
 from reasonpath.report.audit.diagnosis import diagnosis_section, side_by_side_section
 from reasonpath.report.audit.provenance import provenance_section, robustness_section
 from reasonpath.report.audit.readouts import readout_section, substitution_section
