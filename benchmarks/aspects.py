@@ -83,6 +83,9 @@ def read_set(name: str, pool: int, test: int) -> Labelled:
     if domain == "cebab":
         codebook = load_codebook(CEBAB_CODEBOOK)
         parts = read_reviews(folder, "train_exclusive"), read_reviews(folder, "dev")
+        # Several rows are edits of one review, and an edit must not teach its own original.
+        original = parts[1]["respondent"].str.partition("_")[0]
+        parts = parts[0], parts[1].groupby(original).sample(random_state=0)
     else:
         codebook = load_codebook(Path(__file__).with_name("codebooks") / f"{name}.yml")
         parts = _split(pd.read_csv(folder / "aspects" / f"{name}.csv.gz"), domain)

@@ -1,6 +1,6 @@
-"""Signed micro-F1 of the extractors on CEBaB (Abraham et al., 2022; labelled by crowd workers).
+"""Signed micro-F1 of the coders on CEBaB (Abraham et al., 2022; labelled by crowd workers).
 
-    python benchmarks/cebab.py [--split dev] [--rows N] [--codebook FILE] [--extractors NAME ...]
+    python benchmarks/cebab.py [--split dev] [--rows N] [--codebook FILE] [--coders NAME ...]
 
 REASONPATH_DATA names the folder that holds cebab/dev.json. Aspects that were not annotated, or
 have no majority, are left out. Develop on `--split train_exclusive`, never on dev.
@@ -38,10 +38,10 @@ def read_reviews(folder: Path, split: str) -> pd.DataFrame:
     )
 
 
-def score(reviews: pd.DataFrame, codebook_path: Path, extractor: str, store: Path) -> pd.DataFrame:
+def score(reviews: pd.DataFrame, codebook_path: Path, coder: str, store: Path) -> pd.DataFrame:
     codebook, texts = load_codebook(codebook_path), reviews[["respondent", "concept", "text"]]
     with Models(ModelSettings(), store, seed=0) as models:
-        coded = texts.join(extract(texts, codebook, DESIGN, extractor, models))
+        coded = texts.join(extract(texts, codebook, DESIGN, coder, models))
     return score_coder(coded, reviews, codebook)
 
 
@@ -50,17 +50,17 @@ def main() -> None:
     parser.add_argument("--split", default="dev", choices=["dev", "train_exclusive"])
     parser.add_argument("--rows", type=int)
     parser.add_argument("--codebook", type=Path, default=CODEBOOK)
-    parser.add_argument("--extractors", nargs="+", default=["embedded", "lexical", "embedding"])
+    parser.add_argument(
+        "--coders", "--extractors", nargs="+", default=["zero_shot", "lexical", "embedding"]
+    )
     args = parser.parse_args()
     reviews = read_reviews(Path(os.environ["REASONPATH_DATA"]), args.split)[: args.rows]
     with tempfile.TemporaryDirectory() as folder:
-        for extractor in args.extractors:
+        for coder in args.coders:
             start = time.process_time()
-            scores = score(reviews, args.codebook, extractor, Path(folder) / "replies.sqlite")
+            scores = score(reviews, args.codebook, coder, Path(folder) / "replies.sqlite")
             spent = time.process_time() - start
-            print(
-                f"\n{extractor}: F1 {scores['f1'][0]:.3f} on {len(reviews)} rows, {spent:.0f} CPU-s"
-            )
+            print(f"\n{coder}: F1 {scores['f1'][0]:.3f} on {len(reviews)} rows, {spent:.0f} CPU-s")
             shown = scores[scores["sign"] == "both"].drop(columns=["sign", "failed"])
             print(shown.to_string(index=False, float_format="{:.3f}".format), flush=True)
 

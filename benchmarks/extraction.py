@@ -1,4 +1,4 @@
-"""Embedded extraction on coffee notes: batched, against one text at a time.
+"""The zero-shot coder on coffee notes: batched, against one text at a time.
 
     python benchmarks/extraction.py [--texts 1000] [--threads N]
 
@@ -34,7 +34,7 @@ def main() -> None:
 
     def timed(parts: list[pd.DataFrame], models: Models) -> tuple[pd.DataFrame, float]:
         start = time.perf_counter()
-        coded = pd.concat(extract(p, codebook, study.design, "embedded", models) for p in parts)
+        coded = pd.concat(extract(p, codebook, study.design, "zero_shot", models) for p in parts)
         return coded.filter(like="Z:"), (time.perf_counter() - start) / len(coded)
 
     with (

@@ -1,18 +1,21 @@
 """Signed F1 of the embedded coder before and after teaching, on sets that people labelled.
 
-    python benchmarks/teach_coder.py taught|untaught|curve|shares [--sets NAME ...] [--store FILE]
+    python benchmarks/teach_coder.py taught|curve [--sets NAME ...] [--store FILE]
 
-taught    With 200 random codes, beside the zero-shot coder, on 300 other texts.
-untaught  The fast stand-in beside the zero-shot coder, on 500 texts. It is trained on the
-          zero-shot coder's codes for 400 and scored on the other 100, five times over.
+taught    The first 250 texts of a set are cut in five. Each fifth is coded by a coder that was
+          taught with the other 200 texts' labels, by a fast stand-in that was trained on the
+          zero-shot coder's codes for them, and by the zero-shot coder. `coverage` is how often
+          a corrected share's 90% interval holds the truth, with 60 checked rows.
 curve     F1 against the number of codes, for chosen and for random texts; draws a figure.
-shares    How often the 90% interval of a corrected share holds the truth, with 60 checked rows.
 
 REASONPATH_DATA names the folder of data sets. `--store` keeps the models' work between runs.
 """
 
 import argparse
+import sys
 import tempfile
+from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +24,7 @@ from aspects import HELD_OUT, TUNING, Labelled, read_set
 
 from reasonpath.models.hub import Models
 from reasonpath.models.settings import ModelSettings
+from reasonpath.reasons.choosing import most_instructive
 from reasonpath.reasons.extract import ExtractionSettings, extract, lessons_of, teach
 from reasonpath.reasons.job import Job
 from reasonpath.reasons.learner import study
@@ -28,9 +32,10 @@ from reasonpath.reasons.quality import score_coder
 from reasonpath.reasons.reading import read
 from reasonpath.reasons.teaching import train_stand_in
 from reasonpath.reasons.trained import TrainedCoder
+from reasonpath.stats.blend import corrected_share
 
-CODES, TESTED, POOL, CHECKED = 200, 300, 800, 60
-STEPS = (25, 50, 75, 100, 125, 150, 175, 200, 250, 300)
+TEXTS, FOLDS, CHECKED, POOL = 250, 5, 60, 600
+STEPS = (25, 50, 75, 100, 150, 200, 300)
 FIGURE = Path(__file__).parents[1] / "docs" / "teaching-curve.png"
 
 
@@ -44,32 +49,39 @@ def f1(codes: pd.DataFrame, truth: pd.DataFrame, job: Job) -> float:
     return score_coder(codes, truth, job.codebook)["f1"][0]
 
 
-def taught_coder(data: Labelled, job: Job) -> TrainedCoder:
-    return teach(data.test, data.pool[:CODES], "embedded", job, np.random.default_rng(0))
-
-
 def taught(data: Labelled, job: Job) -> list[dict]:
-    trained = taught_coder(data, job)
-    before, after = (f1(coded(data.test, job, way), data.test, job) for way in (None, trained))
-    return [{"zero_shot": before, "taught": after, "gain": after - before, "way": trained.method}]
+    texts, rng = data.test, np.random.default_rng(0)
+    before, ways, after, fast = coded(texts, job), [], [], []
+    for fold in range(FOLDS):
+        out = texts.index % FOLDS == fold
+        trained = teach(texts, texts[~out], "embedded", job, rng)
+        ways.append(trained.method)
+        after.append(coded(texts[out], job, trained))
+        fast.append(coded(texts[out], job, train_stand_in(texts["text"][~out].tolist(), job, rng)))
+    found = {"zero_shot": before, "taught": pd.concat(after), "stand_in": pd.concat(fast)}
+    row = {name: f1(codes, texts, job) for name, codes in found.items()}
+    row["ways"] = " ".join(f"{way}:{count}" for way, count in Counter(ways).most_common())
+    for name in ("zero_shot", "taught"):
+        row[f"{name}_coverage"] = coverage(found[name].sort_index(), texts, rng)
+    return [row]
 
 
-def untaught(data: Labelled, job: Job) -> list[dict]:
-    texts = pd.concat([data.pool[:CODES], data.test], ignore_index=True)
-    texts["respondent"] = texts.index.astype(str)
-    parts = []
-    for fold in range(5):
-        out = texts.index % 5 == fold
-        trained = train_stand_in(texts["text"][~out].tolist(), job, np.random.default_rng(0))
-        parts.append(coded(texts[out], job, trained))
-    before, after = f1(coded(texts, job), texts, job), f1(pd.concat(parts), texts, job)
-    return [{"zero_shot": before, "stand_in": after, "change": after - before}]
+def coverage(codes: pd.DataFrame, truth: pd.DataFrame, rng: np.random.Generator) -> float:
+    """A study is 300 of the texts, drawn with replacement; the truth is the share among all."""
+    covered = []
+    for reason, sign in product(truth.filter(like="Z:"), (1, -1)):
+        known = truth[reason].notna()
+        marks, held = ((table[reason][known] == sign).to_numpy() for table in (codes, truth))
+        if held.any():
+            drawn = rng.integers(len(held), size=(300, 500))
+            checked = drawn[:CHECKED]
+            share = corrected_share(marks[drawn].mean(axis=0), 300, marks[checked], held[checked])
+            covered.append((share.low <= held.mean()) & (held.mean() <= share.high))
+    return float(np.mean(covered))
 
 
 def curve(data: Labelled, job: Job) -> list[dict]:
     """The learner alone. Both ways start from the same 25 random texts."""
-    from reasonpath.reasons.choosing import most_instructive
-
     embedder, rows = job.small_embedder, []
     pool, test = (read(part["text"].tolist(), job.codebook, embedder) for part in data[2:])
     for way in ("random", "chosen"):
@@ -84,32 +96,6 @@ def curve(data: Labelled, job: Job) -> list[dict]:
             if way == "chosen":
                 rest = rest[most_instructive(pool.take(rest), learner, following - size)]
             known = np.concatenate([known, rest[: following - size]])
-    return rows
-
-
-def shares(data: Labelled, job: Job) -> list[dict]:
-    """The truth is the share among the 300 texts, which are drawn again with replacement."""
-    from reasonpath.stats.blend import corrected_share
-
-    labelled = data.test.filter(like="Z:").columns[data.test.filter(like="Z:").notna().all()]
-    rng, rows = np.random.default_rng(0), []
-    for name, trained in (("zero_shot", None), ("taught", taught_coder(data, job))):
-        if labelled.empty:
-            break
-        signs = [part[labelled].to_numpy() for part in (coded(data.test, job, trained), data.test)]
-        marks, held = (np.hstack([z > 0, z < 0]) for z in signs)
-        marks, held = marks[:, held.any(axis=0)], held[:, held.any(axis=0)]
-        truth, covered, errors = held.mean(axis=0), [], []
-        for _ in range(500):
-            drawn = rng.integers(len(held), size=TESTED)
-            raw, checked = marks[drawn].mean(axis=0), drawn[:CHECKED]
-            estimate, low, high = corrected_share(raw, TESTED, marks[checked], held[checked])
-            covered.append((low <= truth) & (truth <= high))
-            errors.append([raw - truth, estimate - truth])
-        raw_error, error = 100 * np.sqrt(np.square(errors).mean(axis=(0, 2)))
-        rows.append(
-            {"coder": name, "coverage": np.mean(covered), "raw_rmse": raw_error, "rmse": error}
-        )
     return rows
 
 
@@ -130,7 +116,7 @@ def draw(table: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (taught, untaught, curve, shares)}
+    measures = {measure.__name__: measure for measure in (taught, curve)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--sets", nargs="+", default=[*TUNING, *HELD_OUT])
@@ -141,9 +127,11 @@ def main() -> None:
         Models(ModelSettings(), args.store or Path(folder, "replies.sqlite"), 0) as models,
     ):
         for name in args.sets:
-            data = read_set(name, POOL, TESTED)
+            data = read_set(name, POOL, TEXTS)
             job = Job(data.codebook, data.design, models, ExtractionSettings())
-            rows += [{"set": name} | row for row in measures[args.measure](data, job)]
+            found = [{"set": name} | row for row in measures[args.measure](data, job)]
+            print(*found[-1:], file=sys.stderr, flush=True)
+            rows += found
     table = pd.DataFrame(rows)
     if args.measure == "curve":
         draw(table)

@@ -9,6 +9,7 @@ import numpy as np
 from reasonpath.models.chat import Embedder
 from reasonpath.models.hub import Models
 from reasonpath.models.settings import ChatRole
+from reasonpath.reasons.centred import Centred
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.reasons.codes import Codes, Passage
 from reasonpath.reasons.embedded import Judges
@@ -35,14 +36,18 @@ class Job:
     def judges(self) -> Judges:
         names = self.model_names
         return Judges(
-            self.models.embedder(self.design.language, names.embedder),
+            self._embedder(names.embedder, rough=False),
             self.models.entailment(names.classifier),
             self.models.entailment(names.arbiter) if names.arbiter else None,
         )
 
     @property
     def small_embedder(self) -> Embedder:
-        return self.models.embedder(self.design.language, self.model_names.learner, rough=True)
+        return self._embedder(self.model_names.learner, rough=True)
+
+    def _embedder(self, name: str, rough: bool) -> Embedder:
+        embedder = self.models.embedder(self.design.language, name, rough=rough)
+        return Centred(embedder) if self.model_names.centred else embedder
 
 
 Teach = Callable[[list[Passage], Lessons, Job, np.random.Generator], TrainedCoder | None]

@@ -13,6 +13,7 @@ class CoderModels(NamedTuple):
     classifier: str
     arbiter: str | None
     learner: str  # the small embedder that a trained coder reads with
+    centred: bool = False  # its embedders put even unrelated texts at a high cosine
 
 
 ENGLISH = CoderModels(
@@ -27,10 +28,20 @@ MULTILINGUAL = CoderModels(
     None,
     DEFAULT_MULTILINGUAL_EMBEDDER,
 )
-# Their author trained these without data that has non-commercial terms.
+# Their makers say that they used no training data with non-commercial terms.
+_GRANITE = "ibm-granite/granite-embedding-30m-english"
+_GRANITE_MULTILINGUAL = "ibm-granite/granite-embedding-107m-multilingual"
 _COMMERCIAL = {
-    ENGLISH: "MoritzLaurer/deberta-v3-base-zeroshot-v2.0-c",
-    MULTILINGUAL: "MoritzLaurer/bge-m3-zeroshot-v2.0-c",
+    ENGLISH: CoderModels(
+        _GRANITE, "MoritzLaurer/deberta-v3-base-zeroshot-v2.0-c", None, _GRANITE, True
+    ),
+    MULTILINGUAL: CoderModels(
+        _GRANITE_MULTILINGUAL,
+        "MoritzLaurer/bge-m3-zeroshot-v2.0-c",
+        None,
+        _GRANITE_MULTILINGUAL,
+        True,
+    ),
 }
 
 
@@ -39,5 +50,5 @@ def models_for(
 ) -> CoderModels:
     """The run's own embedder is not used: the thresholds on cosines hold for these alone."""
     names = ENGLISH if re.split("[-_]", language.lower())[0] == "en" else MULTILINGUAL
-    chosen = classifier or (_COMMERCIAL[names] if model_set == "commercial" else None)
-    return names._replace(classifier=chosen, arbiter=None) if chosen else names
+    names = _COMMERCIAL[names] if model_set == "commercial" else names
+    return names._replace(classifier=classifier, arbiter=None) if classifier else names

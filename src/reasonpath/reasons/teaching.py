@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from reasonpath.errors import InputError
 from reasonpath.models.revisions import revision_of
 from reasonpath.reasons.codes import Codes, Passage, sign_matrix
 from reasonpath.reasons.embedded import code_by_entailment
@@ -29,6 +30,14 @@ def code_zero_shot(passages: list[Passage], job: Job) -> list[Codes]:
 def code_as_taught(passages: list[Passage], job: Job) -> list[Codes]:
     if job.trained is None or not (job.trained.learner or job.trained.stand_in):
         return code_zero_shot(passages, job)
+    if (job.trained.embedder, job.trained.revision) != (
+        name := job.model_names.learner,
+        revision_of(name),
+    ):
+        raise InputError(
+            f"extraction.trained: that coder reads with {job.trained.embedder}. Give this study "
+            "the `language` and the `extraction.model_set` that it was trained with."
+        )
     starts = range(0, len(passages), _TEXTS_AT_ONCE)
     blocks = (texts_of(passages[start : start + _TEXTS_AT_ONCE]) for start in starts)
     return [codes for block in blocks for codes in _code(block, job.trained, job)]
