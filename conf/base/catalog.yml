@@ -135,6 +135,10 @@ coded_answers:
   <<: [*table, *model_input]
   filepath: ${_data}/05_model_input/coded_answers.parquet
 
+coded_other_ends:
+  <<: [*table, *model_input]
+  filepath: ${_data}/05_model_input/coded_other_ends.parquet
+
 promoted_reasons:
   <<: [*table, *model_input]
   filepath: ${_data}/05_model_input/promoted_reasons.parquet

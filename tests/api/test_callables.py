@@ -38,10 +38,32 @@ def test_a_function_runs_in_parallel_for_the_chosen_people_and_only_once(workspa
     with pytest.raises(InputError, match="folds"):
         run_audit(study, **given, parameters={"readout": {"folds": 0}})
     assert called == []
-    chosen = {"simulation": {"respondents": 3}, "models": {"simulator": {"concurrency": 2}}}
+    chosen = {"simulation": {"respondents": 3}, "models": {"concurrency": 2}}
     for _ in range(2):
         run_audit(study, **given, parameters=QUICK | chosen)
         assert (len(called), len(set(called))) == (6, 3)
+
+
+def test_why_people_chose_is_judged_on_its_reasons_and_asked_in_the_callers_thread(workspace):
+    why = {"kind": "open", "scope": "set", "explains": "best", "question": "Why that one?"}
+    questions = {name: QUESTIONS[name] for name in ("intent", "best")} | {"why": why}
+    files = {"responses.csv": interviews(80).assign(why="It is worth the price.")}
+    study = write_questionnaire(workspace / "study", files, questions=questions)
+    threads = set()
+
+    def saying(words):
+        def answer(cell):
+            threads.add(threading.current_thread())
+            return Answer(rating=3, answers={"why": words})
+
+        return answer
+
+    simulators = {"same": saying("Worth the price!"), "other": saying("A pleasant texture.")}
+    result = run_audit(study, simulators=simulators, samples=1, parameters=LEXICAL)
+    verdicts = result.table("question_verdicts").query("question == 'why' and use == 'reasons'")
+    assert verdicts.set_index("source")["verdict"].to_dict() == {"same": "pass", "other": "fail"}
+    assert "reasons" in result.summary["simulators"]["same"]["questions"]["why"]["verdicts"]
+    assert threads == {threading.current_thread()}
 
 
 def test_a_function_is_known_by_its_code_and_the_constants_that_it_reads():

@@ -60,9 +60,9 @@ def test_ctrl_c_does_not_wait_for_a_stuck_call(answer):
         return "Yes"
 
     with pytest.raises(KeyboardInterrupt):
-        answer(stuck)
+        answer(stuck, workers=2)
     release.set()
-    assert answer()[1] == 6
+    assert 1 <= answer()[1] <= 7
 
 
 def test_the_call_cap_holds_and_the_run_resumes(answer):

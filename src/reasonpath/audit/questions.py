@@ -1,14 +1,17 @@
-"""The questions that are no rating of a concept: choices, ranks, numbers and those asked once."""
+"""The questions that are no rating of a concept, and the open ends that explain none."""
 
 import numpy as np
 import pandas as pd
 
 from reasonpath.audit.verdict.closed import judge_closed
+from reasonpath.audit.verdict.scorecard import judge
 from reasonpath.audit.verdict.uses import VerdictSettings
 from reasonpath.columns import CELL, HUMAN, OK, role_columns, without_role
+from reasonpath.reasons.codings import Codebooks
 from reasonpath.study.design import Design
 from reasonpath.study.kinds import KINDS
 
+_REASON_USES = ["reasons", "themes", "objections"]
 _SHARES = {"source": "str", "concept": "str", "answer": "str", "share": "float", "base": "int64"}
 
 
@@ -16,8 +19,11 @@ def judge_questions(
     human_answers: pd.DataFrame,
     contexts: pd.DataFrame,
     answers: pd.DataFrame,
+    other_ends: pd.DataFrame,
+    codebooks: Codebooks,
     design: Design,
     settings: VerdictSettings,
+    seed: int,
 ) -> dict[str, pd.DataFrame]:
     """`question_verdicts`, `question_comparisons`, and the toplines in `question_shares`."""
     simulated = answers[answers["replicate"] == 0]
@@ -32,6 +38,17 @@ def judge_questions(
         judged = judge_closed(people, given, design, name, tolerance, settings)
         for key, table in (judged | {"shares": _shares(people, given)}).items():
             found[key].append(table.assign(question=name))
+    weights = human_answers.groupby("respondent")["weight"].mean()
+    for name, rows in other_ends.groupby("question", sort=False):
+        human = rows["source"] == HUMAN
+        people = _with_groups(rows.loc[human, [*CELL, *role_columns(rows, "Z")]], groups).merge(
+            rows.loc[human, [*CELL, "reason_status"]].rename(columns={"reason_status": "status"})
+        )
+        people["weight"] = people["respondent"].map(weights)
+        given = (people, rows[~human], design, codebooks.items[0], pd.DataFrame(), settings, seed)
+        judged = judge(*given, uses=_REASON_USES, references=False)
+        for key in ("verdicts", "comparisons"):
+            found[key].append(judged[key].assign(question=name))
     return {f"question_{key}": _stacked(tables) for key, tables in found.items()}
 
 

@@ -29,6 +29,9 @@ class FunctionChat:
         self._call, self._workers, self._ledger = call, workers, ledger
 
     def run(self, requests: Mapping[bytes, Request], account: Account, deliver: Deliver) -> None:
+        if self._workers == 1:
+            self._in_turn(requests, account, deliver)
+            return
         waiting = list(requests)[::-1]
         running: dict[Future[RawReply], bytes] = {}
         errors: list[BaseException] = []
@@ -60,6 +63,16 @@ class FunctionChat:
             pool.shutdown(wait=False)
         if errors or waiting:
             raise errors[0] if errors else self._ledger.call_cap()
+
+    def _in_turn(
+        self, requests: Mapping[bytes, Request], account: Account, deliver: Deliver
+    ) -> None:
+        """In the caller's thread, to which its function may be tied."""
+        for key, request in requests.items():
+            if self._ledger.calls_left < 1:
+                raise self._ledger.call_cap()
+            self._ledger.count(account, Tokens())
+            deliver({key: self._reply(request, account)})
 
     def _reply(self, request: Request, account: Account) -> RawReply:
         answer: object = self._call(request)

@@ -166,7 +166,9 @@ def code_people(
         return own.drop(columns="coder").assign(evidence="{}").reset_index(drop=True)
     design = design.on(coding.question)
     texts = rationales[rationales["question"].isin(design.open_ends)]
-    return code_open_ends(texts, CELL, design, _coder(coding, design, models, settings, teaching))
+    return code_open_ends(
+        texts, CELL, design, text_coder(coding, design, models, settings, teaching)
+    )
 
 
 def texts_to_code(coding: Coding, answers: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -206,7 +208,7 @@ def code_answers(
     coded = coded.assign(reason_status=status, evidence="{}").join(signs)
     usable = view.loc[view["status"] == OK, DRAW].reset_index(names="row")
     if len(texts := texts_to_code(coding, answers, design).merge(usable)):
-        coder = _coder(coding, design, models, settings, teaching)
+        coder = text_coder(coding, design, models, settings, teaching)
         found = code_open_ends(texts, ["row"], design, coder)
         found = found.rename(columns={"status": "reason_status"})
         for column in ["reason_status", "evidence", *columns]:
@@ -232,7 +234,7 @@ def code_concepts(
     return _beside(texts[["concept"]], coded[role_columns(coded, "Z")])
 
 
-def _coder(
+def text_coder(
     coding: Coding, design: Design, models: Models, settings: ExtractionSettings, teaching: Teaching
 ) -> Callable[[pd.DataFrame], pd.DataFrame]:
     taught = teaching.of(coding.name)

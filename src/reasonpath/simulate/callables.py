@@ -11,6 +11,7 @@ from reasonpath.columns import CELL, EMPTY, OK, role_columns, without_role
 from reasonpath.models import images
 from reasonpath.models.chat import Reply, Request
 from reasonpath.models.hub import Models
+from reasonpath.models.settings import ModelSettings
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.simulate.cells import Chosen
 from reasonpath.simulate.fingerprint import fingerprint
@@ -79,14 +80,19 @@ def ask(
         )
         for key, cell in cells.items()
     ]
-    workers = models.settings.simulator.concurrency
-    chat = models.function(name, fingerprint(called.simulator), call, workers)
+    chat = models.function(name, fingerprint(called.simulator), call, _workers(models.settings))
     replies = chat.complete(requests, lambda _, text: json.loads(text), name)
     table = pd.DataFrame(_rows(list(cells.values()), replies, design))
     about = chosen.cells.drop_duplicates("respondent").assign(concept="")
     table = table.merge(pd.concat([chosen.cells, about]), "left", CELL)
     table = ANSWERS.checked(table.assign(source=name, same_frame=True, drawn=True))
     return table.assign(text=mask_contacts(table["text"]))
+
+
+def _workers(settings: ModelSettings) -> int:
+    """One, unless the user asks: a function may share a random generator or a connection."""
+    own = "concurrency" in settings.simulator.model_fields_set
+    return settings.concurrency or (settings.simulator.concurrency if own else 1)
 
 
 def _key(cell: Cell) -> tuple[str, int]:

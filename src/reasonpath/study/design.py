@@ -146,6 +146,14 @@ class Design(Strict):
         return {name: one for name, one in self.questions.items() if one.explains == self.asked}
 
     @property
+    def other_ends(self) -> list[str]:
+        """The open questions that explain no rating of a concept, such as "Why that one?"."""
+        rated = set(self.rated)
+        return [
+            n for n, one in self.questions.items() if one.kind == OPEN and one.explains not in rated
+        ]
+
+    @property
     def has_anchors(self) -> bool:
         """Whether a text can be turned into a rating of the question in focus."""
         return bool(

@@ -12,6 +12,7 @@ from reasonpath.models.hub import Models
 from reasonpath.pipelines.data_engineering.nodes import TAKEN_NAMES
 from reasonpath.pipelines.datasets import Tables
 from reasonpath.reasons import codings as coders
+from reasonpath.reasons import other_ends
 from reasonpath.reasons.codings import Codebooks, Coding, Codings
 from reasonpath.reasons.extract import ExtractionSettings, needs_embedded
 from reasonpath.reasons.trained import UNTAUGHT, Teaching
@@ -137,6 +138,21 @@ def code_answers(
         return coders.code_concepts(coding, extractor, asked, models, settings, teaching)
 
     return codings.stacked(coded), codings.explained.stacked(promoted), models.usage()
+
+
+def code_other_ends(
+    codings: Codings,
+    codebooks: Codebooks,
+    rationales: pd.DataFrame,
+    answers: pd.DataFrame,
+    design: Design,
+    models: Models,
+    settings: ExtractionSettings,
+    teaching: Teaching,
+) -> pd.DataFrame:
+    coding = codings.primary.model_copy(update={"codebook": codebooks.items[0]})
+    code = coders.text_coder(coding, design, models, settings, teaching)
+    return other_ends.code_other_ends(rationales, first_run(answers), design, code)
 
 
 def _ratable(panels: pd.DataFrame, models: Models) -> pd.DataFrame:

@@ -69,6 +69,22 @@ def create_pipeline() -> Pipeline:
                 name="code_answers",
                 tags="blind",
             ),
+            Node(
+                answers.code_other_ends,
+                [
+                    "codings",
+                    "codebooks",
+                    "rationales",
+                    "rated_answers",
+                    "design",
+                    "models",
+                    "params:extraction",
+                    "teaching",
+                ],
+                "coded_other_ends",
+                name="code_other_ends",
+                tags="blind",
+            ),
             *after_simulation(),
             Node(
                 scores.substitute_reasons,
@@ -92,7 +108,14 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 judge_questions,
-                ["human_answers", "contexts", "rated_answers", "design", "params:verdict"],
+                [
+                    "human_answers",
+                    "contexts",
+                    "rated_answers",
+                    "coded_other_ends",
+                    "codebooks",
+                    *verdict,
+                ],
                 "question_verdicts",
                 name="judge_questions",
             ),
