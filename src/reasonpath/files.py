@@ -46,9 +46,17 @@ def inert(table: pd.DataFrame) -> pd.DataFrame:
     safe = table.copy()
     for column in safe.columns:
         if not pd.api.types.is_numeric_dtype(safe[column]):
-            safe[column] = safe[column].replace(_FORMULA, r"'\1", regex=True)
+            safe[column] = _guarded(safe[column])
     safe.columns = pd.Index(safe.columns.astype(str)).str.replace(_FORMULA, r"'\1", regex=True)
     return safe
+
+
+def _guarded(values: pd.Series) -> pd.Series:
+    if not isinstance(values.dtype, pd.StringDtype):
+        return values.replace(_FORMULA, r"'\1", regex=True)
+    places, distinct = values.factorize(use_na_sentinel=False)  # most columns repeat a few words
+    guarded = pd.Series(distinct).replace(_FORMULA, r"'\1", regex=True)
+    return guarded.take(places).set_axis(values.index)
 
 
 def without_guards(table: pd.DataFrame) -> pd.DataFrame:

@@ -70,10 +70,13 @@ def _encoded(table: pd.DataFrame, people: pd.DataFrame, name: str, design: Desig
 def _shares(people: pd.DataFrame, simulated: pd.DataFrame) -> pd.DataFrame:
     """Twins carry their people's weights. For a rank, a share is the mean place, 1 being first."""
     columns = role_columns(people, "V")
-    weights = people[[*CELL, "weight"]].rename(columns={"weight": "own"})
-    twins = simulated[~simulated["extra"]].merge(weights, "left", CELL)
-    twins["weight"] = twins["own"].where(twins["matched"]).fillna(twins["weight"])
-    both = pd.concat([people.assign(source=HUMAN), twins], ignore_index=True).dropna(subset=columns)
+    kept = ["source", *CELL, "weight", *columns]
+    twins = simulated.loc[~simulated["extra"], [*kept, "matched"]]
+    if people["weight"].nunique() > 1 or twins["weight"].nunique() > 1:
+        weights = people[[*CELL, "weight"]].rename(columns={"weight": "own"})
+        twins = twins.merge(weights, "left", CELL)
+        twins["weight"] = twins["own"].where(twins["matched"]).fillna(twins["weight"])
+    both = pd.concat([people[kept], twins[kept]], ignore_index=True).dropna(subset=columns)
     rows = [
         (source, concept, without_role(column), share, group["respondent"].nunique())
         for (source, concept), group in both.groupby(["source", "concept"], sort=False)
