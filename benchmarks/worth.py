@@ -1,6 +1,6 @@
 """Coverage and gain of blends, forecasts, repair and screening, by resampling real data.
 
-python benchmarks/worth.py blend|shrinkage|forecast|repair|screen|alarms
+python benchmarks/worth.py blend|shrinkage|forecast|repair|screen|alarms|cost
 
 REASONPATH_DATA names the folder of public data sets. A data set's own mean is the truth that
 samples drawn from it must cover, but for stories, which are too small: there it is the held-out
@@ -9,6 +9,9 @@ concept's own sample. Intervals are 90%.
 
 import os
 import sys
+import tempfile
+import time
+from contextlib import chdir
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -17,12 +20,14 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.audit.verdict.scorecard import VerdictSettings
+from reasonpath.pipelines import AUDIT
+from reasonpath.pipelines.runner import run_pipelines
 from reasonpath.reasons.codebook import NO_CODEBOOK
 from reasonpath.stats.blend import blend as blended
 from reasonpath.stats.means import weighted_mean
 from reasonpath.stats.seeds import rng_for
 from reasonpath.study.design import Design
-from reasonpath.worth.assess import Assessment
+from reasonpath.worth.assess import Assessment, worth_tables
 from reasonpath.worth.history import read_history
 from reasonpath.worth.likeness import odd_texts
 from reasonpath.worth.line import fit_line, fit_norm
@@ -221,7 +226,7 @@ def assessed(people, simulated, scale, texts=None, matched=True, seed=0):
     answers = simulated.assign(source="simulator", status="ok", weight=1.0, matched=matched)
     answers = answers.assign(same_frame=matched, extra=False)
     given = cells, answers, design, NO_CODEBOOK, read_history(design), {}
-    return Assessment(*given, WorthSettings(), VerdictSettings(), seed).tables()
+    return worth_tables([Assessment(*given, WorthSettings(), VerdictSettings(), seed)])
 
 
 def long_form(ratings):
@@ -334,6 +339,25 @@ def alarms(trials=200):
     return pd.Series(rows).to_frame("raised")
 
 
+def cost(cells=100_000):
+    """Processor seconds of a synthetic audit, and of adding worth and its part of the report."""
+    from scale import write_study
+
+    def seconds(names):
+        start = time.process_time()
+        run_pipelines(names, parameters)
+        return time.process_time() - start
+
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        parameters = {"study": str(write_study(Path("study"), cells, rng_for(0, "cost")))}
+        before = seconds(AUDIT[: AUDIT.index("worth")])
+        plain, worth, full = (seconds([name]) for name in ("reporting", "worth", "reporting"))
+    added = worth + max(full - plain, 0)
+    return pd.Series(
+        {"audit without worth": before + plain, "added": added, "share": added / (before + plain)}
+    )
+
+
 if __name__ == "__main__":
-    parts = [blend, shrinkage, forecast, repair, screen, alarms]
+    parts = [blend, shrinkage, forecast, repair, screen, alarms, cost]
     print({part.__name__: part for part in parts}[sys.argv[1]]().round(3).to_string())

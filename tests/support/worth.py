@@ -7,7 +7,7 @@ from scipy.special import ndtr
 from reasonpath.audit.verdict.scorecard import VerdictSettings
 from reasonpath.reasons.codebook import NO_CODEBOOK
 from reasonpath.study.design import Design
-from reasonpath.worth.assess import Assessment
+from reasonpath.worth.assess import Assessment, worth_tables
 from reasonpath.worth.history import read_history
 from reasonpath.worth.settings import WorthSettings
 
@@ -52,7 +52,7 @@ def assessed(people, panel, history=None, texts=None, settings=None, model="", *
     usual = {"source": "sim", "status": "ok", "matched": True, "same_frame": True, "extra": False}
     given = panel.assign(weight=panel.get("weight", 1.0), **usual | about)
     rest = {"sim": model}, WorthSettings(**settings or {}), VerdictSettings(), 0
-    return Assessment(cells, given, design, NO_CODEBOOK, record, *rest).tables()
+    return worth_tables([Assessment(cells, given, design, NO_CODEBOOK, record, *rest)])
 
 
 def estimates(tables, method, measure="mean", source=None):

@@ -98,6 +98,7 @@ def test_the_next_audit_holds_the_issued_forecasts_against_people(seasons):
     assert not record.astype(str).stack().str.fullmatch(r"[px]\d+").any()
 
 
+@pytest.mark.slow
 def test_a_concept_that_only_a_panel_answered_is_reported_but_not_forecast(workspace):
     rng = np.random.default_rng(1)
     panel = panel_of(answers({"A": 0, "B": 0.5, "C": 1}, 40, rng, prefix="v"))

@@ -1,5 +1,6 @@
 """A model of individuals that uses no LLM: ridge regression on descriptors and context."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -102,6 +103,8 @@ def features(cells: pd.DataFrame, multi_select: list[str]) -> np.ndarray:
 def _indicators(values: pd.Series, multi_select: bool) -> np.ndarray:
     codes, answers = pd.factorize(values.fillna("").astype(str))
     parts = [set(x.split(MULTI_SELECT_SEPARATOR)) if multi_select else {x} for x in answers]
-    counts = pd.DataFrame({"level": [sorted(x) for x in parts], "count": np.bincount(codes)})
-    levels = counts.explode("level").groupby("level")["count"].sum().nlargest(_MAX_LEVELS).index
-    return np.array([[level in x for level in levels.tolist()] for x in parts], np.float32)[codes]
+    counts: Counter[str] = Counter()
+    for chosen, count in zip(parts, np.bincount(codes), strict=True):
+        counts.update(dict.fromkeys(chosen, count))
+    levels = sorted(counts, key=lambda level: (-counts[level], level))[:_MAX_LEVELS]
+    return np.array([[level in x for level in levels] for x in parts], np.float32)[codes]

@@ -1,7 +1,7 @@
 """Everything that the simulators are worth on one rated question."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,7 +21,7 @@ from reasonpath.worth.forecast import forecast, mean_line
 from reasonpath.worth.line import MIN_PAST
 from reasonpath.worth.notes import Note
 from reasonpath.worth.plan import Fieldwork, plan
-from reasonpath.worth.pool import past_concepts, pooled
+from reasonpath.worth.pool import pooled
 from reasonpath.worth.record import FORECAST, conformed, own_record
 from reasonpath.worth.repaired import audit_repair, repair_new
 from reasonpath.worth.screen import screen_rows
@@ -31,6 +31,7 @@ from reasonpath.worth.track import track
 from reasonpath.worth.unmatched import shrinkage_rows
 
 NO_LLM = "category_norm"
+_POOLING = {"audit": "str", "wave": "int64", "synthetic": "bool", "stimulus": "int64"}
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,8 @@ class Assessment:
     verdict: VerdictSettings
     seed: int
 
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """Those of `tables.COLUMNS`, this audit's `track_record`, and the `pooled_record`."""
+    def findings(self) -> tuple[Rows, list[pd.DataFrame]]:
+        """The tables' rows, and each simulator's pooled record."""
         rows: Rows = defaultdict(list)
 
         def add(found: Rows, source: str) -> None:
@@ -58,17 +59,17 @@ class Assessment:
 
         counts = {concept: {"worth": mean.count} for concept, mean in self._ours.means.items()}
         add(plain_rows(self._ours.means, counts, self._people, method="people"), HUMAN)
-        records = [self.history.head(0).assign(stimulus=0)]
+        records = []
         for simulator in read_simulators(self._people, self.answers):
-            record, findings = self._across_concepts(simulator)
-            records.append(record)
-            for found in (*self._on_fielded_concepts(simulator), *findings):
-                add(found, simulator.name)
+            found = list(self._on_fielded_concepts(simulator))
+            if simulator.gives_ratings:
+                record, more = self._across_concepts(simulator)
+                records.append(record)
+                found += more
+            for some in found:
+                add(some, simulator.name)
         add({"estimates": _no_llm_estimates(rows["forecasts"])}, NO_LLM)
-        record = conformed(pd.concat(records, ignore_index=True))
-        own = record[record["wave"] == len(self.design.history)]
-        own = own.drop(columns=["audit", "wave", "synthetic", "stimulus"])
-        return as_tables(rows) | {"track_record": own, "pooled_record": record}
+        return rows, records
 
     @cached_property
     def _people(self) -> People:
@@ -126,8 +127,6 @@ class Assessment:
         """The pooled record, with this audit's forecasts in it, and what follows from it."""
         labels = {"model": self.models.get(simulator.name, ""), "codebook": self.codebook.hash}
         own = own_record(self._ours, simulator.cells, self._people, source=simulator.name, **labels)
-        if own.empty:
-            return self.history.head(0).assign(stimulus=0), []
         record, notes = pooled(own, self.history, self.design)
         new = record[(record["wave"] == len(self.design.history)) & record["people_mean"].isna()]
         outcomes, drift = track(record, self.design.scale)
@@ -138,24 +137,39 @@ class Assessment:
             _noted(notes + drift + cautions),
             *self._repair(simulator, record, new),
         ]
-        if self._is_main:
+        if self._is_main and len(new):
             rng = rng_for(self.seed, "screen")
             found.append(screen_rows(new, mean_line(record, new), self.settings.shortlist, rng))
         return _with_forecasts(record, new, forecasts), found
 
     def _repair(self, simulator: Simulator, record: pd.DataFrame, new: pd.DataFrame) -> list[Rows]:
         found = {}
-        if len(past_concepts(record)) > MIN_PAST:
+        if record["stimulus"][record["people_mean"].notna()].nunique() > MIN_PAST:
             answers = self.answers[self.answers["source"] == simulator.name]
             given = self._ours, self._people, answers, self.codebook, self.verdict
             found = audit_repair(record, *given, rng_for(self.seed, "repair"))
         if found:
-            return [found, repair_new(record, new, self._people)]
+            return [found, repair_new(record, new, self._people) if len(new) else {}]
         sentence = (
             f"{simulator.name} is not repaired: that takes {MIN_PAST} concepts to learn from, and "
             "another in this study, rated by other people, to test on."
         )
         return [_noted([Note("repair", "too_few_past", sentence)])]
+
+
+def worth_tables(assessments: Iterable[Assessment]) -> dict[str, pd.DataFrame]:
+    """Those of `tables.COLUMNS`, this audit's `track_record`, and the `pooled_record`."""
+    rows: Rows = defaultdict(list)
+    records, now = [pd.DataFrame(columns=list(_POOLING)).astype(_POOLING)], 0
+    for assessment in assessments:
+        found, pooled_records = assessment.findings()
+        records += pooled_records
+        now = len(assessment.design.history)
+        for name, more in found.items():
+            rows[name] += more
+    record = conformed(pd.concat(records, ignore_index=True))
+    own = record[record["wave"] == now].drop(columns=list(_POOLING))
+    return as_tables(rows) | {"track_record": own, "pooled_record": record}
 
 
 def _noted(notes: list[Note]) -> Rows:
@@ -173,8 +187,8 @@ def _no_llm_estimates(forecasts: list[Row]) -> list[Row]:
 
 
 def _with_forecasts(record: pd.DataFrame, new: pd.DataFrame, forecasts: list[Row]) -> pd.DataFrame:
-    record, places = record.copy(), dict(zip(new["concept"], new.index, strict=True))
     if means := [row for row in forecasts if row["measure"] == "mean"]:
+        record, places = record.copy(), dict(zip(new["concept"], new.index, strict=True))
         ends = [[row["estimate"], row["low"], row["high"]] for row in means]
         record.loc[[places[row["concept"]] for row in means], FORECAST] = ends
     return record

@@ -34,7 +34,9 @@ class Cells:
     @cached_property
     def rows(self) -> dict[int, np.ndarray]:
         """Of each concept that has any."""
-        return pd.Series(self.concept).groupby(self.concept).indices
+        order = np.argsort(self.concept, kind="stable")
+        concepts, starts = np.unique(self.concept[order], return_index=True)
+        return dict(zip(concepts.tolist(), np.split(order, starts)[1:], strict=True))
 
     @cached_property
     def means(self) -> dict[int, Mean]:
@@ -44,10 +46,12 @@ class Cells:
         rows = self.rows.get(concept, np.zeros(0, dtype=int))
         return weighted_mean(self.values[rows], self.weight[rows], self.unit[rows])
 
-    def profiles(self) -> pd.DataFrame:
+    def profiles(self, concepts: int) -> np.ndarray:
         """Each concept's share of each point, then of each signed reason."""
         values = np.hstack([self.shares, self.values[:, REASONS]])
-        return pd.DataFrame(_averages(values, self.concept, self.weight), index=list(self.rows))
+        profiles = np.full((concepts, values.shape[1]), np.nan)
+        profiles[np.unique(self.concept)] = _averages(values, self.concept, self.weight)
+        return profiles
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,10 @@ class Simulator:
     same_frame: bool
     extra_weighted: bool
     samples: float  # answers to a cell
+
+    @property
+    def gives_ratings(self) -> bool:
+        return not np.isnan(self.cells.values[:, 0]).all()
 
 
 def people_cells(people: People) -> Cells:
@@ -93,7 +101,10 @@ def _simulator(name: str, table: pd.DataFrame, people: People) -> Simulator:
     key = unit * len(people.concepts) + concept
     keys, first = np.unique(key, return_index=True)
     given = simulated_ratings(table, people.design), simulated_reasons(table, people.core)
-    values, shares = (_averages(x, key, np.ones(len(key))) for x in _values(*given, people.design))
+    values, shares = (
+        x[first] if len(keys) == len(key) else _averages(x, key, np.ones(len(key)))
+        for x in _values(*given, people.design)
+    )
     unit, own = unit[first], table["weight"].to_numpy(dtype=float)[first]
     stranger = unit >= ours.respondents
     weight = _weights(unit, own, stranger, people)

@@ -63,7 +63,8 @@ def _from_release_0_1(folder: Path, summary: dict[str, Any], design: Design) -> 
     points = np.array(shares["people"].columns)
     scale = int(points[0]), int(points[-1])
     top_two = design.model_copy(update={"scale": scale}).top_two
-    parts = [summarised(shares[side], points, top_two, side) for side in SIDES]
+    figures = [summarised(shares[side].to_numpy(), points, top_two, side) for side in SIDES]
+    parts = [pd.DataFrame(columns, shares.index) for columns in figures]
     parts += [shares[side].add_prefix(f"{side}:") for side in SIDES]
     if "tables/shares.csv" in summary["files"]:
         reasons = _table(tables / "shares.csv", [*keys, "reason"], ["sign", *SIDES])

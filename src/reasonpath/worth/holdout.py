@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.audit.verdict.frames import People
-from reasonpath.audit.verdict.sides import MIN_CELLS
 from reasonpath.worth.cells import Cells
 from reasonpath.worth.record import aggregates
 from reasonpath.worth.repair import repair
@@ -41,8 +40,8 @@ def held_out_repair(
     for number, held in rated.groupby(folds):
         past = [earlier[~earlier["stimulus"].isin(held["stimulus"])]]
         if (fitting := _fitting(ours, fold, number, scored)).any():
-            seen = aggregates(ours.take(fitting), "people", people)
-            seen = seen[seen["people_base"] >= MIN_CELLS]
+            seen = pd.DataFrame(aggregates(ours.take(fitting), "people", people))
+            seen = seen.dropna(subset="people_base")
             past.append(rated.drop(columns=seen.columns).join(seen, how="inner"))
         found = repair(pd.concat(past, ignore_index=True), held, people.design.points, people.core)
         repaired[held.index], norm[held.index] = found

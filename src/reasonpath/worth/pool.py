@@ -1,5 +1,7 @@
 """Pooling the records of one simulator on one question."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -19,16 +21,18 @@ def pooled(
         rows, said = _comparable(history[history["wave"] == wave], own.iloc[0], design, folder)
         kept.append(rows)
         notes += said
-    present = own.assign(audit=design.name, wave=len(design.history), synthetic=design.synthetic)
-    record = conformed(pd.concat([*filter(len, kept), present], ignore_index=True))
+    record = own.assign(audit=design.name, wave=len(design.history), synthetic=design.synthetic)
+    if not any(map(len, kept)):
+        return record.assign(stimulus=_stimuli(record)), notes
+    record = conformed(pd.concat([*filter(len, kept), record], ignore_index=True))
     figures = record[["people_mean", "people_sd", "simulator_mean"]].round(6)
     again = figures.assign(concept=record["concept"]).duplicated(keep="last")
     again &= record["people_mean"].notna()
     if again.any():
         sentence = f"{again.sum()} concept(s) in the history repeat the same data, and count once."
         notes.append(Note("history", "repeated", sentence))
-    record = record.assign(stimulus=_stimuli(record))
-    return record[~again].reset_index(drop=True), notes
+    record = record[~again].reset_index(drop=True)
+    return record.assign(stimulus=_stimuli(record)), notes
 
 
 def past_concepts(record: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +72,7 @@ def _comparable(
 def _same_question(rows: pd.DataFrame, design: Design) -> pd.DataFrame:
     """By wording, or else by name. Release 0.1 did not name its one question."""
     rows = rows[(rows["scale_low"] == design.scale[0]) & (rows["scale_high"] == design.scale[1])]
-    worded = rows[_plain(rows["wording"]) == _plain(pd.Series([design.question]))[0]]
+    worded = rows[rows["wording"].map(_plain) == _plain(design.question)]
     named = worded[worded["question"] == design.asked]
     found = next(filter(len, [named, worded]), rows[rows["question"] == design.asked])
     return found[found["question"] == found["question"].iloc[0]] if len(found) else found
@@ -76,7 +80,7 @@ def _same_question(rows: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def _cautions(rows: pd.DataFrame, design: Design, label: str) -> list[Note]:
     notes, wording = [], rows["wording"].iloc[0]
-    if _plain(pd.Series([wording, design.question])).nunique() > 1:
+    if _plain(wording) != _plain(design.question):
         sentence = f"{label} worded the question “{wording}”. It is pooled as the same question."
         notes.append(Note("history", "reworded", sentence, warning=True))
     if rows["synthetic"].any() and not design.synthetic:
@@ -89,16 +93,22 @@ def _label(rows: pd.DataFrame, folder: str) -> str:
     return f"The audit “{rows['audit'].iloc[0]}”" if len(rows) else f"The audit in {folder}"
 
 
-def _stimuli(record: pd.DataFrame) -> pd.Series:
+def _stimuli(record: pd.DataFrame) -> list[int]:
     """A concept with no text of its own goes by its name, until people have rated that name."""
-    shown = _plain(record["text"]) + np.where(record["image"] != "", " | " + record["image"], "")
-    by_wave = shown.groupby(record["wave"])
-    placeholder = (by_wave.transform("nunique") == 1) & (by_wave.transform("size") > 2)
-    rated = record["people_mean"].notna().astype(int)
-    earlier = rated.groupby(record["concept"]).cumsum() - rated
-    named = record["concept"] + " #" + earlier.astype(str)
-    return pd.Series(pd.factorize(named.where(placeholder | (shown == ""), shown))[0])
+    shown = list(zip(map(_plain, record["text"]), record["image"], strict=True))
+    waves, copies = Counter(record["wave"]), Counter(zip(record["wave"], shown, strict=True))
+    times_rated: Counter[str] = Counter()
+    numbers: dict[tuple, int] = {}
+    found = []
+    for content, wave, name, mean in zip(
+        shown, record["wave"], record["concept"], record["people_mean"], strict=True
+    ):
+        placeholder = not any(content) or 2 < waves[wave] == copies[wave, content]
+        key = (name, times_rated[name]) if placeholder else content
+        found.append(numbers.setdefault(key, len(numbers)))
+        times_rated[name] += not np.isnan(mean)
+    return found
 
 
-def _plain(texts: pd.Series) -> pd.Series:
-    return texts.str.casefold().str.split().str.join(" ").astype("str")
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())

@@ -10,6 +10,8 @@ from reasonpath.audit.verdict.sides import MIN_CELLS
 from reasonpath.study.design import Concept
 from reasonpath.worth.cells import Cells, signed_reasons
 
+Columns = dict[str, np.ndarray]
+
 FORMAT = 1
 SIDES = ("people", "simulator")
 WORDS = ["source", "model", "question", "wording", "codebook", "concept", "text", "image"]
@@ -39,39 +41,39 @@ def share_columns(side: str, points: list[int], core: list[str]) -> list[str]:
 def own_record(ours: Cells, theirs: Cells, people: People, **labels: str) -> pd.DataFrame:
     """A concept that only the simulator rated has no figures for people."""
     design = people.design
-    simulated = aggregates(theirs, "simulator", people).dropna(subset="simulator_mean")
-    asked = aggregates(ours, "people", people)
+    figures = aggregates(ours, "people", people) | aggregates(theirs, "simulator", people)
+    rated = figures["simulator_base"] > 0
+    names = list(people.concepts[rated])
+    shown = [design.concepts.get(name, Concept()) for name in names]
+    words = labels | {"question": design.asked, "wording": design.question, "concept": names}
+    numbers = {"format": FORMAT, "scale_low": design.scale[0], "scale_high": design.scale[1]}
+    columns = dict.fromkeys([*WORDS, *NUMBERS], np.nan) | words | _about(shown) | numbers
+    return pd.DataFrame(columns | {name: column[rated] for name, column in figures.items()})
+
+
+def aggregates(cells: Cells, side: str, people: People) -> Columns:
+    """One value for each of the study's concepts, which is NaN where there are too few ratings."""
+    points, concepts = np.array(people.design.points), len(people.concepts)
+    profiles = cells.profiles(concepts)
+    base = np.bincount(cells.concept, ~np.isnan(cells.values[:, 0]), concepts)
     # The figures of a handful of people would be close to their own answers.
-    record = simulated.join(asked[asked["people_base"] >= MIN_CELLS])
-    names = people.concepts[record.index]
-    about = [_about(name, design.concepts.get(name, Concept())) for name in names]
-    record = record.reset_index(drop=True).join(pd.DataFrame(about))
-    scale = {"scale_low": design.scale[0], "scale_high": design.scale[1]}
-    question = {"question": design.asked, "wording": design.question}
-    return conformed(record.assign(format=FORMAT, **labels, **question, **scale))
+    thin = base < (MIN_CELLS if side == "people" else 1)
+    profiles[thin] = np.nan
+    figures = summarised(profiles[:, : len(points)], points, people.design.top_two, side)
+    shares = zip(share_columns(side, list(points), people.core), profiles.T, strict=True)
+    return figures | {f"{side}_base": np.where(thin, np.nan, base)} | dict(shares)
 
 
-def aggregates(cells: Cells, side: str, people: People) -> pd.DataFrame:
-    """By the concepts' numbers."""
-    points = np.array(people.design.points)
-    profiles = cells.profiles().set_axis(share_columns(side, list(points), people.core), axis=1)
-    rated = np.bincount(cells.concept, ~np.isnan(cells.values[:, 0]))[profiles.index]
-    figures = summarised(profiles.iloc[:, : len(points)], points, people.design.top_two, side)
-    return figures.assign(**{f"{side}_base": rated}).join(profiles)
-
-
-def summarised(shares: pd.DataFrame, points: np.ndarray, top_two: int, side: str) -> pd.DataFrame:
-    values = shares.to_numpy()
-    figures = {"mean": values @ points, "top2": values @ (points >= top_two)}
+def summarised(shares: np.ndarray, points: np.ndarray, top_two: int, side: str) -> Columns:
+    figures = {"mean": shares @ points, "top2": shares @ (points >= top_two)}
     if side == "people":
-        figures["sd"] = np.sqrt(np.maximum(values @ points**2 - figures["mean"] ** 2, 0))
-    return pd.DataFrame(figures, shares.index).add_prefix(f"{side}_")
+        figures["sd"] = np.sqrt(np.maximum(shares @ points**2 - figures["mean"] ** 2, 0))
+    return {f"{side}_{name}": column for name, column in figures.items()}
 
 
-def _about(name: str, concept: Concept) -> dict[str, str]:
-    features = {f"X:{feature}": str(value) for feature, value in concept.features.items()}
+def _about(concepts: list[Concept]) -> dict[str, list[str]]:
+    features = dict.fromkeys(name for concept in concepts for name in concept.features)
     return {
-        "concept": name,
-        "text": concept.text,
-        "image": Path(concept.image or "").name,
-    } | features
+        "text": [concept.text for concept in concepts],
+        "image": [Path(concept.image or "").name for concept in concepts],
+    } | {f"X:{name}": [str(x.features.get(name, "")) for x in concepts] for name in features}

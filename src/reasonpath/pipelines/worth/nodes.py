@@ -7,7 +7,7 @@ from reasonpath.reasons.codings import Codings
 from reasonpath.simulate.generate import first_run
 from reasonpath.study.design import Design
 from reasonpath.tracking import Tracker
-from reasonpath.worth.assess import Assessment
+from reasonpath.worth.assess import Assessment, worth_tables
 from reasonpath.worth.digest import digests
 from reasonpath.worth.settings import WorthSettings
 
@@ -24,17 +24,16 @@ def assess_worth(
     seed: int,
 ) -> Tables:
     common = history, _models(planned, design), settings, verdict, seed
-    found = [
+    return worth_tables(
         Assessment(
             coding.rows(cells),
             first_run(coding.rows(answers)),
             design.on(question),
             coding.codebook,
             *common,
-        ).tables()
+        )
         for question, coding in codings.by_question.items()
-    ]
-    return {name: pd.concat([one[name] for one in found], ignore_index=True) for name in found[0]}
+    )
 
 
 def log_worth(
