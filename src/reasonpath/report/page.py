@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from reasonpath import __version__
-from reasonpath.report.style import image_bytes
+from reasonpath.report.style import images
 
 MISSING = "–"
 _MAX_ROWS = 150
@@ -79,12 +79,12 @@ class Picture:
     caption: str
 
     @cached_property
-    def svg(self) -> bytes:
-        return image_bytes(self.figure, "svg")
+    def files(self) -> dict[str, bytes]:
+        return images(self.figure)
 
     @property
     def uri(self) -> str:
-        return "data:image/svg+xml;base64," + base64.b64encode(self.svg).decode()
+        return "data:image/svg+xml;base64," + base64.b64encode(self.files["svg"]).decode()
 
 
 Block = Text | Heading | Bullets | Facts | Table | Picture
@@ -94,6 +94,7 @@ Block = Text | Heading | Bullets | Facts | Table | Picture
 class Section:
     title: str
     blocks: Sequence[Block]
+    appendix: bool = False
 
 
 @dataclass(frozen=True)

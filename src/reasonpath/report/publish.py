@@ -11,7 +11,6 @@ import pandas as pd
 from reasonpath import __version__
 from reasonpath.files import OUTPUT_FORMAT, write_csv, write_json, write_text
 from reasonpath.report.page import Page
-from reasonpath.report.style import image_bytes
 
 STAGING = ".staging"
 
@@ -52,8 +51,7 @@ def _stage(staging: Path, page: Page, tables: Mapping[str, pd.DataFrame]) -> lis
         write_csv(staging / "tables" / f"{name}.csv", table)
     (staging / "figures").mkdir()
     for picture in page.pictures:
-        (staging / "figures" / f"{picture.name}.svg").write_bytes(picture.svg)
-        png = image_bytes(picture.figure, "png")
-        (staging / "figures" / f"{picture.name}.png").write_bytes(png)
+        for kind, content in picture.files.items():
+            (staging / "figures" / f"{picture.name}.{kind}").write_bytes(content)
     files = (path for path in staging.rglob("*") if path.is_file())
     return sorted(path.relative_to(staging).as_posix() for path in files)

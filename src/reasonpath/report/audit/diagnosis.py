@@ -59,7 +59,7 @@ def _diagnosis(results: Results, source: str) -> list[Block]:
     if (figure := figures.against_people(results, source)) is not None:
         place = results.simulators.index(source) + 1
         name = f"shares_{place}_{re.sub(r'[^A-Za-z0-9]+', '_', source)[:40]}"
-        caption = "How often each reason and rating is given, as weighted shares of the answers."
+        caption = "How often each reason and rating is given, on average over the concepts."
         blocks.append(Picture(name, figure, caption))
     return [
         *blocks,

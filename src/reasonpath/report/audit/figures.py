@@ -1,5 +1,7 @@
 """The audit's figures. The numbers in their names are the paper's."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,7 +15,9 @@ from reasonpath.report.style import BLUE, GREEN, GREY, INK, ORANGE, RED, drawing
 from reasonpath.report.tidy import spoken
 
 _METHOD_COLOURS = {"human": GREEN, "zero": GREY, "shuffled": GREY, "majority_z": ORANGE}
-_MOST_PANELS = 6
+_SIMULATED: Any = {"facecolor": "#fbd9b9", "edgecolor": ORANGE}  # pale, so that grey print tells
+_MOST_NUMBERED = 12  # concepts whose cells have room for a number
+_MOST_COLUMNS = 30
 
 
 def reason_model(results: Results) -> Figure:
@@ -122,12 +126,14 @@ def surface(table: pd.DataFrame) -> Figure:
     with drawing(min(12, 4 + 0.8 * grid.shape[1]), 1.2 + 0.33 * len(grid)) as figure:
         axes = figure.subplots()
         image = axes.imshow(grid, cmap="PiYG", vmin=-reach, vmax=reach, aspect="auto")
-        axes.set_xticks(
-            range(grid.shape[1]), map(_short, grid.columns), rotation=90 * (grid.shape[1] > 10)
-        )
+        if grid.shape[1] <= _MOST_COLUMNS:
+            labels = [_short(name, 14) for name in grid.columns]
+            axes.set_xticks(range(len(labels)), labels, rotation=90 * (len("".join(labels)) > 50))
+        else:
+            axes.set(xticks=[], xlabel=f"{grid.shape[1]} concepts")
         axes.set_yticks(range(len(grid)), map(_short, grid.index))
         for (row, column), value in np.ndenumerate(grid.to_numpy()):
-            if np.isfinite(value):
+            if np.isfinite(value) and grid.shape[1] <= _MOST_NUMBERED:
                 colour = "white" if abs(value) > 0.65 * reach else INK
                 axes.text(
                     column, row, f"{value:.1f}", ha="center", va="center", size=8, color=colour
@@ -157,7 +163,7 @@ def voices(results: Results) -> Figure:
 
 
 def against_people(results: Results, source: str) -> Figure | None:
-    """How often each reason and rating is given, by people and by one simulator."""
+    """How often each reason and rating is given, by people and a simulator, over all concepts."""
     shares, ratings = results.of("shares", source), results.of("rating_distributions", source)
     panels = [
         (draw, table)
@@ -166,30 +172,11 @@ def against_people(results: Results, source: str) -> Figure | None:
     ]
     if not panels:
         return None
-    concepts = list(panels[0][1]["concept"].unique())
-    if len(concepts) > _MOST_PANELS:
-        panels = [(draw, table.assign(concept="")) for draw, table in panels]
-        concepts = [""]
-    heights = [
-        0.8 + 0.24 * shares["reason"].nunique() if table is shares else 1.6 for _, table in panels
-    ]
-    with drawing(10, 0.5 + sum(heights)) as figure:
-        grid = figure.subplots(
-            len(panels),
-            len(concepts),
-            squeeze=False,
-            sharex="row",
-            sharey="row",
-            height_ratios=heights,
-        )
-        for row, (draw, table) in zip(grid, panels, strict=True):
-            for axes, concept in zip(row, concepts, strict=True):
-                draw(axes, table[table["concept"] == concept])
-        for axes, concept in zip(grid[0], concepts, strict=True):
-            axes.set_title(
-                _short(results.concept_label(concept), 26) if concept else "Mean over concepts"
-            )
-        key = [Patch(color=GREEN, label="people"), Patch(color=ORANGE, label=f" {source}")]
+    with drawing(9, max(2.6, 1.2 + 0.24 * shares["reason"].nunique())) as figure:
+        grid = figure.subplots(1, len(panels), squeeze=False)
+        for axes, (draw, table) in zip(grid[0], panels, strict=True):
+            draw(axes, table)
+        key = [Patch(color=GREEN, label="people"), Patch(**_SIMULATED, label=f" {_short(source)}")]
         figure.legend(handles=key, loc="outside upper right", ncols=2)
     return figure
 
@@ -201,7 +188,7 @@ def _reason_shares(axes: Axes, shares: pd.DataFrame) -> None:
     for sign in means.index.unique("sign"):
         side = sign * means.loc[sign].reindex(reasons)
         axes.barh(places - 0.19, side["people"], 0.38, color=GREEN)
-        axes.barh(places + 0.19, side["simulator"], 0.38, color=ORANGE)
+        axes.barh(places + 0.19, side["simulator"], 0.38, **_SIMULATED)
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.set_yticks(places, map(_short, reasons))
     axes.yaxis.set_inverted(True)
@@ -213,7 +200,7 @@ def _reason_shares(axes: Axes, shares: pd.DataFrame) -> None:
 def _rating_shares(axes: Axes, ratings: pd.DataFrame) -> None:
     means = ratings.groupby("rating")[["people", "simulator"]].mean()
     axes.bar(means.index - 0.19, means["people"], 0.38, color=GREEN)
-    axes.bar(means.index + 0.19, means["simulator"], 0.38, color=ORANGE)
+    axes.bar(means.index + 0.19, means["simulator"], 0.38, **_SIMULATED)
     axes.set_xlabel("rating")
     _share_axes(axes)
 
