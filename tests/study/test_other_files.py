@@ -167,3 +167,24 @@ def test_what_is_skipped_in_a_file_of_codes_is_said(tmp_path):
     (tmp_path / "c.csv").write_text("Coded in May\nid,concept,price\n9,A,1\n9,B,0\n")
     read_coded_reasons(spec, ["price"], split_roles(spec).contexts, warnings)
     assert said(warnings, "c.csv: skipped 1 row(s) above the header")
+
+
+def test_a_panels_empty_column_or_block_is_named(tmp_path):
+    assert said(delivered(tmp_path, answers(why=""))[1], "it has no answers to 'why'")
+    warnings = delivered(tmp_path, answers(why=["Good", ""] * 3))[1]
+    assert said(warnings, "every answer to 'why' on the concept 'B' is blank")
+
+
+def test_a_full_stop_makes_no_other_answer(tmp_path):
+    panel = answers(intent="Good.", q="Tea.", tier="Town.")
+    question = {"kind": "choice", "question": "Which?", "options": ["Tea", "Milk"]}
+    keys = {"outcome": outcome(labels={1: "Bad", 5: "Good"}), "questions": {"q": question}}
+    table, _ = delivered(tmp_path, panel, answers(q="Milk"), subgroups=["tier"], **keys)
+    assert set(given(table, "intent", "number")) == {5}
+    assert (set(given(table, "q", "chosen")), set(table["D:tier"])) == ({"Tea"}, {"Town"})
+
+
+def test_a_spreadsheets_error_is_no_text_and_a_stray_word_among_numbers_is_named(tmp_path):
+    roles = roles_of(tmp_path, answers(why=["#NAME?", *"abcde"], use=["about 3", *"12345"]))
+    assert roles.rationales["text"][0] == ""
+    assert said(roles.warnings, "'about 3', so the column's numbers are read as categories")

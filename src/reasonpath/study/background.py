@@ -13,7 +13,7 @@ from reasonpath.study.missing import numbers_without_codes
 from reasonpath.study.numeric import holds_no_number, parse_numbers, refuse_choice_lists
 from reasonpath.study.questions import Question
 from reasonpath.study.spec import StudySpec
-from reasonpath.study.texts import read_text
+from reasonpath.study.texts import mask_contacts, read_text
 
 _MANY_NUMBERS = 10
 
@@ -67,21 +67,29 @@ def _as_numbers(name: str, column: Column) -> pd.Series | None:
             "{} is not a number, but most of the column is",
             f"Correct it, or list it under `missing` or `recode`, or add '{name}' to `categories`.",
         )
+    if numbers.nunique() > 2 and words.sum() <= numbers.count() / 4:
+        fix = f"List it under `missing` or `recode`, or add '{name}' to `categories`."
+        shown = listed(mask_contacts(column.values[words]).unique(), 3)
+        column.warn(words, f"are {shown}, so the column's numbers are read as categories", fix)
     return None
 
 
 def spelt_like(theirs: pd.Series, ours: pd.Series) -> pd.Series:
     """Another file's categories, in the study's letter case and spacing."""
-    usual = {answer_key(str(one)): str(one) for one in ours.dropna().unique()}
-    spellings = {one: usual.get(answer_key(one), one) for one in theirs.dropna().unique()}
+    usual = {answer_key(_key(str(one))): str(one) for one in ours.dropna().unique()}
+    spellings = {one: usual.get(answer_key(_key(one)), one) for one in theirs.dropna().unique()}
     return theirs.map(spellings).astype("str")
 
 
+def _key(value: str) -> str:
+    return fold(value).removesuffix(".")
+
+
 def _usual_spellings(values: pd.Series) -> dict[str, str]:
-    """Answers that differ only in case or spacing take the commonest spelling."""
+    """Answers that differ only in case, spacing or a full stop take the commonest spelling."""
     counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     usual = {"true": "true", "false": "false"}  # spreadsheets write TRUE
-    return {value: usual.setdefault(fold(value), " ".join(value.split())) for value in counts.index}
+    return {value: usual.setdefault(_key(value), " ".join(value.split())) for value in counts.index}
 
 
 def _listed(column: Column, name: str, options: list[str]) -> pd.Series:

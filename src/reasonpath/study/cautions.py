@@ -84,6 +84,11 @@ def study_warnings(spec: StudySpec, table: pd.DataFrame, rationales: pd.DataFram
     ids = table["respondent"]
     if any(map(EMAIL.fullmatch, ids[ids.str.contains("@", regex=False)])):
         warnings.append("Respondent ids are e-mail addresses, and ids appear in the output tables.")
+    warnings += [
+        f"Context '{name}' is blank for everybody."
+        for name in spec.context
+        if table[f"K:{name}"].isna().all()
+    ]
     for name in spec.descriptors:
         values = table[f"D:{name}"]
         if values.isna().all():

@@ -13,6 +13,7 @@ from reasonpath.study.wording import says_no_answer
 _NEGATIVE_CODE = r"-(?:9[6-9]|99[6-9]|9999+|66|77|88)(?:[.,]0+)?"
 _POSITIVE_CODE = r"(?:9+[6-9]|777+|888+)(?:[.,]0+)?"
 _EXPORTERS_BLANKS = ["NA", "NaN", "nan", "NULL", "<NA>", "#N/A", "\\N"]
+_SPREADSHEET_ERROR = r"#(?:NULL|DIV/0|REF|VALUE|NUM)!|#NAME\?"
 _AGE = re.compile(r"\b(age|how old|alter|âge|edad|idade)\b")
 _OLDEST = 120
 _DECLARE = "If it means no answer, list it under `missing`, or `recode` it to null."
@@ -20,7 +21,7 @@ _DECLARE = "If it means no answer, list it under `missing`, or `recode` it to nu
 
 def without_sure_codes(column: Column) -> Column:
     """Without the codes that no one would type, such as Qualtrics' -99."""
-    return _blanked(column, column.values.str.fullmatch(f"{_NEGATIVE_CODE}|#NULL!"))
+    return _blanked(column, column.values.str.fullmatch(f"{_NEGATIVE_CODE}|{_SPREADSHEET_ERROR}"))
 
 
 def text_without_codes(column: Column) -> Column:

@@ -105,6 +105,7 @@ def _points_of_labels(column: Column, labels: dict[int, str]) -> pd.Series:
     def point(value: str) -> float:
         if not points or not value.strip("0123456789 .,+-"):
             return math.nan  # a label that is itself a number says nothing about direction
-        return points.get(fold(value), points.get(fold(split_label(value)[1]), math.nan))
+        spellings = map(fold, (value, split_label(value)[1], value.removesuffix(".")))
+        return next((points[one] for one in spellings if one in points), math.nan)
 
     return column.each(point, float)

@@ -84,7 +84,9 @@ class Responses:
             wanted = self._wide.columns(name).values()
             return [self.table.lacks(one) for one in wanted if not self.table.find(one)]
         found = any(table.find(name) for table in (self.table, *self._joined))
-        return [] if found or self._parts(name) else [self.table.lacks(name)]
+        if found or self._parts(name):
+            return []
+        return [" ".join(table.lacks(name) for table in (self.table, *self._joined))]
 
     def _check_size(self) -> None:
         cells = self._blocks * len(self.table.frame)

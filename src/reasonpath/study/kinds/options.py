@@ -34,7 +34,7 @@ class Options:
         self._spellings = dict.fromkeys(_NONE_WORDS, NONE) | words | codes
 
     def one(self, value: Any) -> str | None:
-        spellings = (str(value), split_label(str(value))[1])
+        spellings = (str(value), split_label(str(value))[1], str(value).removesuffix("."))
         return next(filter(None, (self._spellings.get(answer_key(s)) for s in spellings)), None)
 
     def several(self, value: Any) -> list[str] | None:

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from reasonpath.columns import OK, role_columns
+from reasonpath.columns import EMPTY, OK, role_columns
 from reasonpath.readers.table import listed
 from reasonpath.study.answers import DRAW, FROM_TEXT, TOPLINES
 from reasonpath.study.background import spelt_like
@@ -59,7 +59,8 @@ def _size(answers: pd.DataFrame, supplied: Supplied) -> str:
 
 def _question_gaps(answers: pd.DataFrame, supplied: Supplied) -> list[str]:
     has_value = answers["number"].notna() | (answers["chosen"] != "") | (answers["text"] != "")
-    stated = answers[(has_value & (answers["rated_by"] != FROM_TEXT)) | (answers["status"] != OK)]
+    failed = ~answers["status"].isin([OK, EMPTY])
+    stated = answers[(has_value & (answers["rated_by"] != FROM_TEXT)) | failed]
     from_text = answers.loc[answers["rated_by"] == FROM_TEXT, "question"].unique()
     found = {*stated["question"].unique(), *from_text}
     main = answers[answers["question"] == supplied.spec.main_name]
@@ -73,7 +74,18 @@ def _question_gaps(answers: pd.DataFrame, supplied: Supplied) -> list[str]:
     ]
     if lacking := [name for name in supplied.questions if name not in found]:
         gaps.append(f"it has no answers to {listed(lacking)}. {fix.format(lacking[0])}")
-    return gaps
+    return gaps + _blank_blocks(answers)
+
+
+def _blank_blocks(answers: pd.DataFrame) -> list[str]:
+    """A question that is blank throughout one concept, as when a wide file lacks its column."""
+    own = answers[answers["rated_by"] != FROM_TEXT]
+    blank = (own["status"] == EMPTY).groupby([own["question"], own["concept"]]).all()
+    partly = blank[blank & ~blank.groupby(level="question").transform("all")].reset_index()
+    return [
+        f"every answer to '{name}' on the concept {listed(concepts)} is blank."
+        for name, concepts in partly.groupby("question")["concept"]
+    ]
 
 
 def _concept_gaps(concepts: list[str], contexts: pd.DataFrame, supplied: Supplied) -> list[str]:
