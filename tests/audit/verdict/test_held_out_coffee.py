@@ -9,7 +9,7 @@ BENCHMARK = Path(__file__).parents[3] / "benchmarks" / "verdict_coffee.py"
 @pytest.fixture(scope="module")
 def verdicts(public_data):
     benchmark = runpy.run_path(str(BENCHMARK))
-    table = benchmark["held_out_verdicts"](*benchmark["coffee"]())
+    table = benchmark["held_out_verdicts"](*benchmark["read"]())
     return table.groupby(["source", "use"])["verdict"].agg(set)
 
 
@@ -20,7 +20,11 @@ def verdicts(public_data):
         ("held-out people", "objections", {"pass"}),
         ("held-out people", "ratings", {"pass"}),
         ("held-out people", "people", {"fail", "not_assessed"}),
-        ("A for B, C for D", "reasons", {"fail"}),
+        ("held-out people", "order", {"pass"}),
+        ("held-out people", "themes", {"pass"}),
+        ("held-out people", "path", {"pass"}),
+        ("high and low raters trade ratings", "path", {"fail"}),
+        ("concepts swapped in pairs", "reasons", {"fail"}),
         ("objections deleted", "objections", {"fail"}),
         ("uniform ratings", "ratings", {"fail"}),
         ("1 and 5 moved inward", "ratings", {"fail"}),

@@ -173,11 +173,13 @@ def _rows_of(side: Side, block: np.ndarray) -> Side:
 
 
 def _dense(side: Side, units: np.ndarray, concepts: np.ndarray) -> Dense:
-    place = np.searchsorted(units, side.unit), np.searchsorted(concepts, side.concept)
+    row = np.empty(units[-1] + 1, dtype=int)
+    row[units] = np.arange(len(units))
+    place = row[side.unit] * len(concepts) + np.searchsorted(concepts, side.concept)
     weights = np.zeros((len(units), len(concepts)))
-    values = np.zeros((*weights.shape, side.values.shape[1]))
-    weights[place], values[place] = side.weight, side.values
-    return weights / weights.sum(axis=0), values
+    values = np.zeros((weights.size, side.values.shape[1]))
+    weights.ravel()[place], values[place] = side.weight, side.values
+    return weights / weights.sum(axis=0), values.reshape(*weights.shape, -1)
 
 
 def _block_terms(people: Dense, simulated: Dense) -> tuple[list[float], np.ndarray]:
@@ -210,5 +212,6 @@ def _residuals(side: Dense, mean: np.ndarray) -> np.ndarray:
 
 def pair_moment(left: np.ndarray, right: np.ndarray) -> float:
     """The sum over i != j of (left_i . left_j)(right_i . right_j), without forming the pairs."""
-    same = np.einsum("ik,ik->i", left, left) @ np.einsum("ik,ik->i", right, right)
+    lengths = np.einsum("ik,ik->i", left, left)
+    same = lengths @ (lengths if right is left else np.einsum("ik,ik->i", right, right))
     return float(np.square(left.T @ right).sum() - same)

@@ -58,6 +58,10 @@ class People:
         )
 
     @cached_property
+    def words(self) -> float:
+        return words_per_answer(self.cells, self.reasons.usable)
+
+    @cached_property
     def names(self) -> Names:
         return names_of(self.design, self.concepts, self.core)
 
@@ -69,7 +73,7 @@ class People:
             self.names,
             objection_costs(self.links, span) if len(self.links) else None,
             {kind: ceiling(side, kind) for kind, side in sides.items() if len(side)},
-            getattr(self.design, "sides_joined", False),
+            self.design.sides_joined,
         )
 
 
@@ -116,14 +120,11 @@ def people_of(
 
 def read_sources(people: People, answers: pd.DataFrame) -> Iterator[Source]:
     for name, table, placed in placed_sources(people, answers):
-        rated, coded = (
-            simulated_ratings(table, people.design),
-            simulated_reasons(table, people.core),
-        )
-        gives_reasons = bool(people.core) and gives(coded, table)
+        rated, reasons, links = simulated_ratings(table, people.design), None, None
         ratings = placed.pair("ratings", people.ratings, rated) if gives(rated, table) else None
-        reasons = placed.pair("reasons", people.reasons, coded) if gives_reasons else None
-        links = ratings and reasons and placed.links(people.links, rated, coded)
+        if people.core and gives(coded := simulated_reasons(table, people.core), table):
+            reasons = placed.pair("reasons", people.reasons, coded)
+            links = ratings and placed.links(people.links, rated, coded)
         unplaced = unplaced_members(people, table, placed)
         yield Source(
             name, Evidence(ratings, reasons, links, people.setting, unplaced=unplaced), table
@@ -144,7 +145,8 @@ def placed_sources(
             yield str(name), table, replace(_members(people, table), drawn=drawn)
         else:
             cell = people.rows_of(table)
-            table, cell = table[cell >= 0], cell[cell >= 0]
+            if (cell < 0).any():
+                table, cell = table[cell >= 0], cell[cell >= 0]
             rows, groups = people.everyone.take(cell), people.subgroups.groups
             yield str(name), table, Placed(people.everyone, rows, cell, groups, drawn)
 
@@ -218,6 +220,14 @@ def gives(answers: Answers, table: pd.DataFrame) -> bool:
     )
 
 
+def words_per_answer(table: pd.DataFrame, rows: np.ndarray) -> float:
+    if "text" not in table or not rows.any():
+        return np.nan
+    words = table["text"][rows].fillna("").astype(str).str.count(r"\S+").to_numpy()
+    weight = _weights(table)[rows] * (words > 0)
+    return float(np.average(words, weights=weight)) if words.any() else np.nan
+
+
 def _replied(table: pd.DataFrame) -> np.ndarray:
     return table["status"].isin([OK, BLANK]).to_numpy()
 
@@ -234,4 +244,8 @@ def _weights(table: pd.DataFrame) -> np.ndarray:
 
 
 def _numbers(table: pd.DataFrame, columns: list[str]) -> np.ndarray:
-    return table.reindex(columns=columns).to_numpy(dtype=float, na_value=np.nan)
+    values = np.full((len(table), len(columns)), np.nan)
+    for place, column in enumerate(columns):
+        if column in table:
+            values[:, place] = table[column].to_numpy(dtype=float, na_value=np.nan)
+    return values

@@ -77,6 +77,8 @@ def wrong_difference(trial: Trial) -> str:
     for kind, whole in given.items():
         tolerance = trial.tolerances.ratings if kind == "ratings" else COMMON
         for index, group in enumerate(whole.groups):
+            if index and (whole.people.member[:, index] != whole.people.member[:, index - 1]).all():
+                continue  # the rest is the group before, which has had its turn
             if (compared := _against_the_rest(whole, index, trial)) is None:
                 continue
             inside, leads = compared

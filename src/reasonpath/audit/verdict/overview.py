@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.audit.verdict.contrast import contrast
-from reasonpath.audit.verdict.frames import People, Source, simulated_reasons
+from reasonpath.audit.verdict.frames import People, Source, simulated_reasons, words_per_answer
 from reasonpath.audit.verdict.links import Link
 from reasonpath.audit.verdict.mentions import mix_gap, reason_gap, volume
 from reasonpath.audit.verdict.sides import Pair, Side
@@ -44,10 +44,10 @@ def figures(
 ) -> dict[str, float]:
     """NaN where the source has nothing to compute a figure from."""
     found = dict.fromkeys(FIGURES, math.nan)
-    found["people_words"] = _words(people.cells[people.reasons.usable])
-    if source.answers is not None:
+    found["people_words"] = people.words
+    if source.answers is not None and people.core:
         usable = simulated_reasons(source.answers, people.core).usable
-        found["words"] = _words(source.answers[usable])
+        found["words"] = words_per_answer(source.answers, usable)
     if pairs := [pair for pair in (source.evidence.ratings, source.evidence.reasons) if pair]:
         found["failed_share"] = max(pair.failed for pair in pairs)
     if pair := comparable(source.evidence.ratings):
@@ -97,14 +97,6 @@ def _echo(pair: Pair, promoted: np.ndarray | None) -> float:
     excess = (pair.simulated.means() - pair.people.means())[:, :supports]
     chosen = promoted[pair.concepts, :supports] == 1
     return float(excess[chosen].mean()) if chosen.any() else math.nan
-
-
-def _words(table: pd.DataFrame) -> float:
-    if "text" not in table:
-        return math.nan
-    words = table["text"].fillna("").astype(str).str.count(r"\S+").to_numpy()
-    weight = table["weight"].to_numpy() if "weight" in table else np.ones(len(table))
-    return float(np.average(words, weights=weight * (words > 0))) if words.any() else math.nan
 
 
 def _ks_similarity(ours: np.ndarray, theirs: np.ndarray) -> float:

@@ -35,7 +35,7 @@ class Placed:
             ours, theirs = everyone, self._members(answers)
         else:
             kept = answers.usable & human.usable[self.cell]
-            ours = replace(self.people, values=human.values).take(np.unique(self.cell[kept]))
+            ours = replace(self.people, values=human.values).take(np.bincount(self.cell[kept]) > 0)
             theirs = averaged(ours, answers.values[kept], self.cell[kept], axis_of(ours, kind))
         owed, absent = self._owed(human)
         failed = max(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reasonpath.audit.verdict import comparisons, planning, wording
@@ -135,7 +136,12 @@ def card_rows(source: Source, card: Card, rivals: dict[str, Card]) -> list[Row]:
 
 def typed_table(rows: list[Row], columns: dict[str, str]) -> pd.DataFrame:
     """The same columns and types whether or not there are rows."""
-    return pd.DataFrame(rows, columns=list(columns)).astype(columns)
+    values = {name: [row.get(name, math.nan) for row in rows] for name in columns}
+    return pd.DataFrame({name: _typed(values[name], kind) for name, kind in columns.items()})
+
+
+def _typed(values: list[Any], kind: str) -> Any:
+    return pd.array(values, dtype="str") if kind == "str" else np.array(values, dtype=kind)
 
 
 def _with_coder(source: Source, people: People, errors: pd.DataFrame | None) -> Source:

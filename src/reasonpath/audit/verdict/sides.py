@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 ALPHA = 0.05  # the risk of a wrong pass, and of a wrong fail: intervals are 90%
 MIN_CELLS = 4  # fewer answers to a concept say nothing of their own spread
 TINY = 1e-12
+_FEW = 6  # rows of sums, for which a matrix product is the faster way
 
 
 class Interval(NamedTuple):
@@ -59,15 +60,11 @@ class Side:
         return len(self.unit)
 
     def take(self, rows: np.ndarray) -> "Side":
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        always = (self.unit, self.concept, self.weight, self.values, self.member, self.samples)
         return Side(
-            self.unit[rows],
-            self.concept[rows],
-            self.weight[rows],
-            self.values[rows],
-            self.member[rows],
-            self.samples[rows],
-            None if self.noise is None else self.noise[rows],
-            None if self.noise_along is None else self.noise_along[rows],
+            *(x.take(rows, axis=0) for x in always),
+            *(x if x is None else x.take(rows, axis=0) for x in (self.noise, self.noise_along)),
         )
 
     def objections(self) -> "Side":
@@ -98,7 +95,7 @@ class Side:
     @cached_property
     def place(self) -> np.ndarray:
         """Where each cell's concept is among `concepts`."""
-        return np.searchsorted(self.concepts, self.concept)
+        return (np.cumsum(np.bincount(self.concept) > 0) - 1)[self.concept]
 
     def means(self) -> np.ndarray:
         """Weighted means, one row for each concept present, in order."""
@@ -182,6 +179,8 @@ class Pair:
 def sums_by(index: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
     """The rows of `values` summed by `index`, in at least `size` rows."""
     width, size = values.shape[1], max(size, index.max(initial=-1) + 1)
+    if size <= _FEW:
+        return (index == np.arange(size)[:, None]).astype(float) @ values
     flat = (index[:, None] * width + np.arange(width)).ravel()
     return np.bincount(flat, values.ravel(), size * width).reshape(size, width)
 
@@ -193,7 +192,8 @@ def averaged(cells: Side, values: np.ndarray, cell: np.ndarray, axis: np.ndarray
     """
     if not len(cell):
         return replace(cells, values=values)
-    _, cell, samples = np.unique(cell, return_inverse=True, return_counts=True)
+    counts = np.bincount(cell)
+    cell, samples = (np.cumsum(counts > 0) - 1)[cell], counts[counts > 0]
     mean = sums_by(cell, values) / samples[:, None]
     apart, spare = values - mean[cell], samples * np.maximum(samples - 1, 1)
     along = None
