@@ -67,3 +67,11 @@ def test_too_small_a_pool_is_refused(pool):
 def test_a_missing_column_is_named(pool):
     with pytest.raises(InputError, match="no column 'story'"):
         match_personas(young_city_people(1), design_with(pool, ["story"]), np.random.default_rng(0))
+
+
+def test_a_pool_from_a_spreadsheet_may_have_capitals_and_decimal_commas(tmp_path):
+    path = tmp_path / "pool.csv"
+    saved = POOL.assign(age=POOL["age"] + 0.5).rename(columns=str.upper)
+    saved.to_csv(path, index=False, sep=";", decimal=",")
+    matched = match_personas(young_city_people(2), design_with(path), np.random.default_rng(0))
+    assert list(matched["persona"]) == ["young, city", "older, city"]

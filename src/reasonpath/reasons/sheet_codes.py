@@ -10,6 +10,7 @@ import pandas as pd
 from reasonpath.columns import CELL, HUMAN, with_role
 from reasonpath.errors import InputError
 from reasonpath.readers import read_table
+from reasonpath.readers.table import fold
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.reasons.labels import ITEM, LABELS, sides_taken
 from reasonpath.reasons.sheet import NO_REASON, NOTES, question_column
@@ -116,7 +117,7 @@ def _ticked(sheet: pd.DataFrame) -> pd.Series:
 
 def _sign(entry: str, side: int) -> float:
     """Raises KeyError for an entry that is no sign."""
-    plain = re.sub(r"^['=]+|\s|[.,]0+$", "", entry.casefold())
+    plain = re.sub(r"^['=]+|\s|[.,]0+$", "", fold(entry))
     if side and plain == _TICK:
         return side
     return _SIGNS[re.sub("[−–—]", "-", plain)] if entry else 0.0

@@ -1,5 +1,6 @@
 """Matching each respondent to a persona from a pool, by stratum and without replacement."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,9 +8,13 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.errors import InputError
-from reasonpath.readers import read_table
+from reasonpath.readers import load_table
 from reasonpath.simulate.strata import comparable, strata_of, stratum_values
+from reasonpath.study.column import Column
 from reasonpath.study.design import Design, PersonaPool, Stratum, ValueRange
+from reasonpath.study.numeric import parse_numbers
+
+logger = logging.getLogger(__name__)
 
 
 def match_personas(people: pd.DataFrame, design: Design, rng: np.random.Generator) -> pd.DataFrame:
@@ -52,7 +57,10 @@ def _read_pool(source: PersonaPool, strata: list[Stratum]) -> pd.DataFrame:
     needed = list(
         dict.fromkeys([*source.text, *source.keep, *(str(s.pool_column) for s in strata)])
     )
-    kept = [part[_passes(part, source)] for part in _parts(Path(source.file), needed)]
+    numeric = [name for name, rule in source.keep.items() if isinstance(rule, ValueRange)]
+    numeric += [str(s.pool_column) for s in strata if s.bands and not s.pool_groups]
+    numeric = [name for name in numeric if name not in source.text]
+    kept = [part[_passes(part, source)] for part in _parts(Path(source.file), needed, numeric)]
     pool = pd.concat(kept, ignore_index=True) if kept else pd.DataFrame(columns=needed)
     first, *rest = (pool[column].astype("string").fillna("") for column in source.text)
     text = (first.str.cat(rest, sep=" ") if rest else first).str.strip()
@@ -60,7 +68,7 @@ def _read_pool(source: PersonaPool, strata: list[Stratum]) -> pd.DataFrame:
     return pd.DataFrame({"persona": text, **matched})[text != ""]
 
 
-def _parts(path: Path, needed: list[str]) -> Iterator[pd.DataFrame]:
+def _parts(path: Path, needed: list[str], numeric: list[str]) -> Iterator[pd.DataFrame]:
     """A published pool has millions of long rows, so Parquet is read a batch at a time."""
     if path.is_dir() or (path.suffix.lower() == ".parquet" and path.exists()):
         import pyarrow
@@ -73,9 +81,13 @@ def _parts(path: Path, needed: list[str]) -> Iterator[pd.DataFrame]:
         _require(path, needed, dataset.schema.names)
         yield from (batch.to_pandas() for batch in dataset.to_batches(columns=needed))
     else:
-        table = read_table(path)
-        _require(path, needed, list(table.columns))
-        yield table[needed]
+        table = load_table(path, expect=needed)
+        _require(path, [name for name in needed if not table.find(name)], list(table.frame))
+        columns = {name: Column.read(table, name) for name in needed}
+        numbers = {name: parse_numbers(columns[name]) for name in numeric}
+        for note in table.notes:
+            logger.warning("Warning: %s", note)
+        yield pd.DataFrame({name: one.values for name, one in columns.items()} | numbers)
 
 
 def _require(path: Path, needed: list[str], present: list[str]) -> None:

@@ -19,9 +19,9 @@ def stratum_values(values: pd.Series, stratum: Stratum) -> pd.Series:
 
 
 def comparable(values: pd.Series) -> pd.Series:
-    """Text without case or stray spaces, in which 1 and 1.0 are the same."""
-    text = values.astype("string").fillna("").str.strip().str.casefold()
-    return text.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True).astype(str)
+    """Text without case, stray spaces or a full stop, in which 1 and 1.0 are the same."""
+    text = values.astype("string").fillna("").str.normalize("NFKC").str.strip().str.casefold()
+    return text.str.removesuffix(".").str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True).astype(str)
 
 
 def strata_of(people: pd.DataFrame, design: Design) -> pd.DataFrame:

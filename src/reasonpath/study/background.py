@@ -31,7 +31,7 @@ def read_background(
     if name not in spec.categories and (numbers := _as_numbers(name, column)) is not None:
         return numbers
     text = read_text([column], people)
-    return per_value(text, _usual_spellings(text).__getitem__).mask(text == "")
+    return per_value(text, usual_spellings(text).__getitem__).mask(text == "")
 
 
 def filled_within(values: pd.Series, respondents: pd.Series) -> pd.Series:
@@ -85,7 +85,7 @@ def _key(value: str) -> str:
     return fold(value).removesuffix(".")
 
 
-def _usual_spellings(values: pd.Series) -> dict[str, str]:
+def usual_spellings(values: pd.Series) -> dict[str, str]:
     """Answers that differ only in case, spacing or a full stop take the commonest spelling."""
     counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     usual = {"true": "true", "false": "false"}  # spreadsheets write TRUE
@@ -124,7 +124,7 @@ def _choices(column: Column, separator: str) -> pd.Series:
             f"one option, although it holds '{separator}'. If that is wrong, list the options "
             "under `multi_select`, in place of the separator."
         )
-    usual = _usual_spellings(text.map(parts).explode().dropna())
+    usual = usual_spellings(text.map(parts).explode().dropna())
 
     def joined(value: str) -> str:
         return MULTI_SELECT_SEPARATOR.join(sorted({usual[one] for one in parts[value] if one}))

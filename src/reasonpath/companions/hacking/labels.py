@@ -11,6 +11,7 @@ from reasonpath.columns import HUMAN, role_columns, without_role
 from reasonpath.companions.hacking import groupings
 from reasonpath.companions.hacking.settings import HackingSettings
 from reasonpath.errors import InputError
+from reasonpath.study.background import usual_spellings
 
 FEWEST_UNITS = 10
 _MISSING = ["", "NA", "NaN", "nan"]
@@ -101,7 +102,7 @@ def standard_names(table: pd.DataFrame, source: str = "The table") -> pd.DataFra
 
 def tidy_labels(column: pd.Series) -> pd.Series:
     """One spelling for each label, whichever program wrote the column; missing where blank."""
-    text = column.fillna("").astype(str).str.strip()
+    text = column.fillna("").astype(str).str.normalize("NFKC").str.strip()
     text = text.mask(text.isin(_MISSING)).str.casefold()
     text = text.str.replace(r"^'(?=[-+=@])", "", regex=True)  # as our own tables escape -1
     return text.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True).replace(_SPELLINGS)
@@ -175,17 +176,19 @@ def _clusters(table: pd.DataFrame, source: str) -> np.ndarray | None:
     return pd.factorize(names)[0]
 
 
+def _tidy_groups(column: pd.Series) -> pd.Series:
+    text = column.fillna("").str.strip()
+    return text.map(usual_spellings(text)).mask(text.isin(_MISSING))
+
+
 def _groupings(
     table: pd.DataFrame, units: np.ndarray, settings: HackingSettings, seed: int
 ) -> groupings.Groupings:
     if columns := role_columns(table, "group"):
-        values = table[columns].apply(lambda column: column.str.strip())
         return {
             f"{without_role(column)}: {name}": group
             for column in columns
-            for name, group in groupings.splits(
-                values[column].mask(values[column].isin(_MISSING))
-            ).items()
+            for name, group in groupings.splits(_tidy_groups(table[column])).items()
         }
     texts = table["text"].fillna("") if "text" in table else pd.Series("", index=table.index)
     features = groupings.text_features(texts, settings.keywords)

@@ -79,7 +79,7 @@ def _posts(table: pd.DataFrame, settings: RecommenderSettings, source: str) -> p
     text = table["text"].fillna("").str.split().str.join(" ")
     if text.eq("").all():
         raise InputError(f"{source}: the column text is empty. Give each post's words there.")
-    names = table["category"].fillna("").str.strip().str.casefold()
+    names = table["category"].fillna("").str.normalize("NFKC").str.strip(" .").str.casefold()
     kind = names.map({name: index for index, name in enumerate(settings.categories)})
     posts = pd.DataFrame({"text": text, "kind": kind})[text.ne("") & kind.notna()]
     posts = posts.drop_duplicates("text").astype({"kind": int})

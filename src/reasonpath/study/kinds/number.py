@@ -8,7 +8,7 @@ import pandas as pd
 
 from reasonpath.study.kinds.kind import Form, Kind, Reading
 from reasonpath.study.missing import numbers_without_codes
-from reasonpath.study.numeric import holds_no_number, numbered, refuse_choice_lists
+from reasonpath.study.numeric import holds_no_number, numbered
 from reasonpath.study.questions import Question
 
 _QUANTILES = np.arange(0.05, 1, 0.1)
@@ -30,8 +30,6 @@ def _range(question: Question) -> str:
 
 
 def _read(reading: Reading) -> pd.Series:
-    if reading.strict:
-        refuse_choice_lists(reading.column)
     numbers = numbered(reading.column)
     numbers = numbers.where(numbers.between(*reading.question.scale or (-math.inf, math.inf)))
     reading.refuse(
