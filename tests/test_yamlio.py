@@ -67,6 +67,10 @@ def test_aliases_and_merges_work(load):
     assert items["B"] == Item(text="b", price=2)
 
 
+def test_an_anchor_can_be_set_again_and_a_tag_keeps_text(load):
+    assert load("format: 1\nwords: [&a x, *a, &a y, *a, !!str null]").words == [*"xxyy", "null"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_windows_editors(load, encoding):
     assert load("format: 1\r\nwords: [é]\r\n", encoding).words == ["é"]

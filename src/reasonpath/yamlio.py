@@ -7,12 +7,13 @@ asks for a boolean or a number.
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
+from yaml.composer import Composer
 
 from reasonpath.errors import InputError
 
@@ -24,9 +25,9 @@ FORMAT = 1
 Model = TypeVar("Model", bound=BaseModel)
 KeyPath = tuple[str | int, ...]
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
+_TOO_MANY = f"over the limit of {MAX_VALUES:,} values, aliases included."
 _EXPECTED = {
     "list_type": "a list, such as [a, b]",
     "tuple_type": "a list, such as [1, 5]",
@@ -60,23 +61,61 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f" Did you mean '{spelling[near[0]]}'?" if near else ""
 
 
+class _Refused(Exception):
+    """A cause, and the event or node where it lies."""
+
+
+class _Loader(Composer, yaml.CBaseLoader):  # type: ignore[misc]
+    """Composes nodes within the limits, so that they hold before memory is spent."""
+
+    DEFAULT_SCALAR_TAG = "untagged"
+
+    def __init__(self, text: str) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        Composer.__init__(self)
+        self._depth = self._values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise _Refused(f"*{event.anchor} names no earlier anchor. Put it in quotes.", event)
+            return super().compose_node(parent, index)
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise _Refused("tags are not read. Put text that starts with ! in quotes.", event)
+        self._values += not (isinstance(parent, yaml.MappingNode) and index is None)  # not keys
+        _check_limits(self._depth, self._values, event)
+        # An anchor counts once its value is whole: it may be set again, and cannot hold itself.
+        anchor, event.anchor = event.anchor, None
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        self.anchors[anchor or ""] = node
+        return node
+
+
+def _check_limits(depth: int, values: int, where: Any) -> None:
+    if depth > MAX_DEPTH or values > MAX_VALUES:
+        raise _Refused(_TOO_DEEP if depth > MAX_DEPTH else _TOO_MANY, where)
+
+
 class _Document:
-    """Builds plain values from the parser's events, so that limits hold before memory is spent."""
+    """Plain values, and the line of each key."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.problems: list[str] = []
         self._lines: dict[KeyPath, int] = {}
-        self._anchors: dict[str, tuple[Any, int]] = {}
         self._values = 0
 
     def read(self) -> dict[Any, Any]:
         try:
-            self._events: Iterator[Any] = yaml.parse(self._text(), Loader=_LOADER)
-            starts = (event for event in self._events if isinstance(event, yaml.NodeEvent))
-            documents = [self._value(event, ()) for event in starts]
+            documents = [self._value(node, ()) for node in yaml.compose_all(self._text(), _Loader)]
         except yaml.YAMLError as error:
             raise InputError(self._syntax_problem(error)) from None
+        except _Refused as refused:
+            cause, where = refused.args
+            raise InputError(f"{self.path}, line {_line(where)}: {cause}") from None
         documents = [document for document in documents if document is not None]
         if len(documents) > 1:
             raise InputError(f"{self.path} holds several documents. Remove the extra '---' lines.")
@@ -115,68 +154,37 @@ class _Document:
             "and put quotes around text that holds a colon, a bracket or a question mark."
         )
 
-    def _refuse(self, event: Any, cause: str) -> InputError:
-        return InputError(f"{self.path}, line {_line(event)}: {cause}")
+    def _value(self, node: Any, keys: KeyPath) -> Any:
+        self._values += 1
+        _check_limits(len(keys), self._values, node)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, (*keys, n)) for n, item in enumerate(node.value)]
+        return self._mapping(node, keys) if isinstance(node, yaml.MappingNode) else _scalar(node)
 
-    def _count(self, event: Any, values: int) -> None:
-        self._values += values
-        if self._values > MAX_VALUES:
-            raise self._refuse(event, f"over the limit of {MAX_VALUES:,} values, aliases included.")
-
-    def _value(self, event: Any, keys: KeyPath) -> Any:
-        if len(keys) > MAX_DEPTH:
-            raise self._refuse(event, _TOO_DEEP)
-        if isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise self._refuse(event, "tags are not read. Put text that starts with ! in quotes.")
-        before = self._values
-        self._count(event, 1)
-        if isinstance(event, yaml.ScalarEvent):
-            value = _scalar(event)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(item, (*keys, n)) for n, item in enumerate(self._members())]
-        else:
-            value = self._mapping(keys)
-        if event.anchor:
-            self._anchors[event.anchor] = (value, self._values - before)
-        return value
-
-    def _alias(self, event: Any) -> Any:
-        if event.anchor not in self._anchors:
-            raise self._refuse(event, f"*{event.anchor} names no earlier anchor. Put it in quotes.")
-        value, size = self._anchors[event.anchor]
-        self._count(event, size)
-        return value
-
-    def _members(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            yield event
-
-    def _mapping(self, keys: KeyPath) -> dict[str, Any]:
+    def _mapping(self, node: Any, keys: KeyPath) -> dict[str, Any]:
         own: dict[str, Any] = {}
-        for event in self._members():
-            if not isinstance(event, yaml.ScalarEvent):
-                raise self._refuse(event, "a key must be text. Put text with braces in quotes.")
-            key, line = event.value, _line(event)
+        for name, value in node.value:
+            if not isinstance(name, yaml.ScalarNode):
+                raise _Refused("a key must be text. Put text with braces in quotes.", name)
+            key, line = name.value, _line(name)
             if key in own:
                 self.problems.append(
                     f"{self.path}, line {line}: '{key}' is already set on line "
                     f"{self._lines[(*keys, key)]}. Keep one of them."
                 )
             self._lines[(*keys, key)] = line
-            own[key] = self._value(next(self._events), (*keys, key))
+            own[key] = self._value(value, (*keys, key))
         merged = own.pop("<<") if isinstance(own.get("<<"), dict) else {}
         return merged | own
 
 
-def _line(event: Any) -> int:
-    return event.start_mark.line + 1
+def _line(where: Any) -> int:
+    return where.start_mark.line + 1
 
 
-def _scalar(event: Any) -> Any:
-    text = event.value
-    if event.style or event.tag:
+def _scalar(node: Any) -> Any:
+    text = node.value
+    if node.style or node.tag != _Loader.DEFAULT_SCALAR_TAG:
         return text
     if text in ("", "~", "null"):
         return None
