@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -92,6 +93,15 @@ def test_a_task_s_error_reaches_the_driver(one_worker):
         with pytest.raises(InputError, match="a_package_that_workers_lack"):
             parallel_map(str, [NeedsAnotherPackage()])
         assert parallel_map(str, []) == []
+
+
+@pytest.mark.slow
+def test_one_thread_s_cluster_takes_no_other_thread_s_work(one_worker):
+    def processes():
+        return parallel_map(lambda _: os.getpid(), [0])
+
+    with cluster(one_worker), ThreadPoolExecutor(1) as other:
+        assert other.submit(processes).result() == [os.getpid()] != processes()
 
 
 @pytest.mark.slow

@@ -1,16 +1,14 @@
-"""Independent pieces of work through joblib: in this process, or on a Dask cluster."""
+"""Independent pieces of work: in this process, or on a Dask cluster."""
 
 import pickle
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from importlib import import_module
 from importlib.metadata import version
 from typing import Any, TypeVar
-
-from joblib import Parallel, ParallelBackendBase, delayed
 
 from reasonpath.errors import InputError, RunStopped
 from reasonpath.progress import progress
@@ -21,7 +19,8 @@ Result = TypeVar("Result")
 CONNECT_SECONDS = 10.0
 WORKER_WAIT_SECONDS = 60.0
 _RESUME = "Finished work is stored: run the same command again to resume."
-_clients: list[Any] = []
+_LOOK_SECONDS = 5.0
+_client: ContextVar[Any] = ContextVar("dask_client", default=None)
 
 
 def parallel_map(
@@ -39,10 +38,8 @@ def parallel_map(
 
 def parallel_stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """As `parallel_map`, but each result is handed over as soon as those before it are."""
-    if not _clients:
-        return map(function, items)
-    run = Parallel(n_jobs=-1, backend=_DaskBackend(_clients[-1]), return_as="generator")
-    return run(delayed(function)(item) for item in items)
+    client = _client.get()
+    return _on_cluster(client, function, list(items)) if client else map(function, items)
 
 
 @contextmanager
@@ -53,11 +50,11 @@ def cluster(address: str | None) -> Iterator[None]:
         return
     with _connect(address) as client:
         _check_workers(client, address)
-        _clients.append(client)
+        token = _client.set(client)
         try:
             yield
         finally:
-            _clients.pop()
+            _client.reset(token)
 
 
 def _connect(address: str) -> Any:
@@ -98,65 +95,53 @@ def _check_workers(client: Any, address: str) -> None:
         raise InputError(*problems)
 
 
-class _DaskBackend(ParallelBackendBase):
-    """joblib's own Dask back end hangs when a task cannot be unpickled or its worker is lost."""
+def _on_cluster(
+    client: Any, function: Callable[[Item], Result], items: list[Item]
+) -> Iterator[Result]:
+    import cloudpickle
+    from distributed import KilledWorker
 
-    supports_retrieve_callback = True
+    def run(payload: bytes) -> Any:  # Opaque, so that the scheduler needs only Dask.
+        task, item = pickle.loads(payload)
+        return task(item)
 
-    def __init__(self, client: Any) -> None:
-        super().__init__(nesting_level=0)
-        self._client = client
-        self._pending: set[Any] = set()
-        self._finished = threading.Event()
+    futures: list[Any] = []
+    try:
+        _check_scheduler(client)
+        payloads = [cloudpickle.dumps((function, item)) for item in items]
+        futures = client.map(run, payloads, pure=False)[::-1]
+        while futures:  # Dask frees a result once its future is dropped.
+            yield _result(client, futures.pop())
+    except ImportError as error:
+        raise InputError(f"A Dask worker lacks a package ({error}). Install it.") from None
+    except KilledWorker:
+        raise RunStopped(
+            f"One task killed several Dask workers, perhaps for lack of memory. {_RESUME}"
+        ) from None
+    except CancelledError:
+        raise RunStopped(f"The Dask scheduler or its last worker is gone. {_RESUME}") from None
+    finally:
+        for future in futures:
+            future.release()
 
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        try:
-            # At one job, joblib would keep the work in this process.
-            return max(2, sum(self._client.nthreads().values()))
-        except (OSError, RuntimeError, AttributeError):
-            raise RunStopped(f"The Dask scheduler is gone. {_RESUME}") from None
 
-    def start_call(self) -> None:
-        threading.Thread(target=self._give_up_without_workers, daemon=True).start()
+def _result(client: Any, future: Any) -> Any:
+    """Dask itself would wait for ever for a worker to return."""
+    last_seen = time.monotonic()
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(timeout=min(_LOOK_SECONDS, WORKER_WAIT_SECONDS / 2))
+            break
+        if _check_scheduler(client):
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > WORKER_WAIT_SECONDS:
+            raise CancelledError
+    return future.result()
 
-    def stop_call(self) -> None:
-        self._finished.set()
 
-    def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
-        import cloudpickle
-
-        def run(payload: bytes) -> Any:  # Opaque, so that the scheduler needs only Dask.
-            return pickle.loads(payload)()
-
-        future = self._client.submit(run, cloudpickle.dumps(func), pure=False)
-        self._pending.add(future)
-        future.add_done_callback(callback)
-        return future
-
-    def retrieve_result_callback(self, future: Any) -> Any:
-        from distributed import KilledWorker
-
-        self._pending.discard(future)
-        try:
-            return future.result()
-        except ImportError as error:
-            raise InputError(f"A Dask worker lacks a package ({error}). Install it.") from None
-        except KilledWorker:
-            raise RunStopped(
-                f"One task killed several Dask workers, perhaps for lack of memory. {_RESUME}"
-            ) from None
-        except CancelledError:
-            raise RunStopped(f"The Dask scheduler or its last worker is gone. {_RESUME}") from None
-
-    def abort_everything(self, ensure_ready: bool = True) -> None:
-        self._finished.set()
-        if self._client.status == "running":
-            self._client.cancel(list(self._pending))
-
-    def _give_up_without_workers(self) -> None:
-        last_seen = time.monotonic()
-        while not self._finished.wait(min(5, WORKER_WAIT_SECONDS / 2)):
-            if self._client.status != "running" or self._client.nthreads():
-                last_seen = time.monotonic()
-            elif time.monotonic() - last_seen > WORKER_WAIT_SECONDS:
-                self.abort_everything()
+def _check_scheduler(client: Any) -> int:
+    """Its number of workers."""
+    try:
+        return len(client.nthreads())
+    except (OSError, RuntimeError, AttributeError):
+        raise RunStopped(f"The Dask scheduler is gone. {_RESUME}") from None

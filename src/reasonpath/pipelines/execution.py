@@ -4,12 +4,13 @@ import errno
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from kedro.framework.hooks import _create_hook_manager
+from kedro.framework.hooks import _create_hook_manager, hook_impl
 from kedro.io import MemoryDataset
 from kedro.pipeline import Pipeline
 from kedro.runner import AbstractRunner, SequentialRunner
@@ -54,6 +55,7 @@ class AuditRunner(SequentialRunner):
             supply(catalog, parameters_of(pipeline, self._settings) | self._resources(stack))
             hooks = hook_manager or _create_hook_manager()
             stack.callback(hooks.unregister, name=hooks.register(StaleFiles(pipeline, catalog)))
+            stack.callback(hooks.unregister, name=hooks.register(_SharedContext()))
             return self._inner.run(pipeline, catalog, hooks, run_id)
 
     def _resources(self, stack: ExitStack) -> dict[str, Any]:
@@ -65,6 +67,18 @@ class AuditRunner(SequentialRunner):
         stack.enter_context(cluster(settings.scheduler))
         models = stack.enter_context(Models(settings.models, self._store, settings.seed))
         return {"models": models, "tracker": tracker, "report_dir": self._report_dir}
+
+
+class _SharedContext:
+    """A hook that hands the run's cluster to ThreadRunner's threads."""
+
+    def __init__(self) -> None:
+        self._context = copy_context()
+
+    @hook_impl
+    def before_node_run(self) -> None:
+        for variable, value in self._context.items():
+            variable.set(value)
 
 
 def parameters_of(pipeline: Pipeline, settings: RunSettings) -> dict[str, Any]:
