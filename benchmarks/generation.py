@@ -1,9 +1,10 @@
-"""Embedded generation: batches with a shared prefix, against one prompt at a time.
+"""Embedded generation against transformers' `generate_batch`, or against one prompt at a time.
 
-    python benchmarks/generation.py [--model NAME] [--threads N]
+    python benchmarks/generation.py [--against library|single] [--model NAME] [--threads N]
 
-Both sides use the same weights, number format, sampling and store. The baseline takes every
-sixth request through transformers' own attention and cache. The ratio is of seconds an answer.
+Both sides use the same weights, number format and sampling. The library is given the settings
+that suited a CPU best of those tried. `single` takes every sixth request through transformers'
+own attention and cache. The ratio is of CPU seconds an answer.
 """
 
 import argparse
@@ -12,7 +13,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from transformers import ContinuousBatchingConfig, GenerationConfig
+
 from reasonpath.models.chat import Request
+from reasonpath.models.embedded.loading import Hardware, load
 from reasonpath.models.hub import Models
 from reasonpath.models.settings import DEFAULT_CHAT, ModelSettings
 
@@ -72,18 +76,58 @@ def seconds_an_answer(
         f"({cpu / count:.2f} s of CPU; {count} answers of {used.input_tokens / count:.0f} prompt "
         f"and {used.output_tokens / count:.0f} new tokens)"
     )
-    return seconds / count
+    return cpu / count
+
+
+def library_seconds_an_answer(
+    settings: ModelSettings, requests: list[Request], page: int, batch_tokens: int
+) -> float:
+    name, hardware = str(settings.simulator.model), Hardware(settings.threads)
+    model, tokenizer = load(name, "AutoModelForCausalLM", hardware, half=True)
+    chats = [
+        [{"role": "system", "content": request.system}, {"role": "user", "content": request.user}]
+        for request in requests
+    ]
+    prompts = tokenizer.apply_chat_template(chats, add_generation_prompt=True, return_dict=False)
+    sampling = GenerationConfig(
+        do_sample=True,
+        top_k=50,
+        top_p=0.95,
+        max_new_tokens=requests[0].max_tokens,
+        eos_token_id=tokenizer.eos_token_id,
+    )
+    batching = ContinuousBatchingConfig(
+        page_size=page,
+        num_blocks=512 * len(requests) // page,
+        max_batch_tokens=batch_tokens,
+        seed=0,
+    )
+    cpu = time.process_time()
+    outputs = model.generate_batch(prompts, sampling, batching).values()
+    cpu, written = time.process_time() - cpu, [len(output.generated_tokens) for output in outputs]
+    print(
+        f"generate_batch: {cpu / len(requests):.2f} s of CPU an answer "
+        f"({len(written)} answers of {sum(written) / len(written):.0f} new tokens)"
+    )
+    return cpu / len(requests)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=DEFAULT_CHAT)
     parser.add_argument("--threads", type=int)
+    parser.add_argument("--against", choices=["library", "single"], default="library")
+    parser.add_argument("--page", type=int, default=32, help="the library's page_size")
+    parser.add_argument("--batch-tokens", type=int, default=256, help="its max_batch_tokens")
     given = parser.parse_args()
     settings = ModelSettings(simulator={"model": given.model}, threads=given.threads)
     batched = seconds_an_answer(settings, survey(), None)
-    baseline = seconds_an_answer(settings, survey()[::6], 1)
-    print(f"ratio: {baseline / batched:.1f} (target 5)")
+    if given.against == "single":
+        baseline, target = seconds_an_answer(settings, survey()[::6], 1), 5.0
+    else:
+        library = (given.page, given.batch_tokens)
+        baseline, target = library_seconds_an_answer(settings, survey(), *library), 1.5
+    print(f"ratio: {baseline / batched:.1f} (target {target:g})")
 
 
 if __name__ == "__main__":
