@@ -111,8 +111,6 @@ import sys
 sys.modules.update(torch=None, transformers=None, openai=None)
 from reasonpath.models.chat import Request
 from reasonpath.models.hub import Models, ModelSettings
-
-pytestmark = pytest.mark.slow
 with Models(ModelSettings(simulator=dict(model="{CHAT}")), sys.argv[1], 0) as models:
     models.chat("simulator").complete([Request("", "Tell a story.", max_tokens=1)])
     models.embedder("en").embed(["a"])
@@ -126,16 +124,13 @@ with Models(ModelSettings(simulator=dict(model="{CHAT}")), sys.argv[1], 0) as mo
 
 
 def embedder_copy(folder, pooling):
-    loading.model_file(DEFAULT_EMBEDDER, "modules.json")
-    loading.load(DEFAULT_EMBEDDER, "AutoModel", loading.Hardware(), half=False)
-    shutil.copytree(
-        Path(
-            cached_file(DEFAULT_EMBEDDER, "config.json", revision=revision_of(DEFAULT_EMBEDDER))
-        ).parent,
-        folder,
-    )
+    loading.load(DEFAULT_EMBEDDER, loading.EMBEDDER, loading.Hardware(), half=False)
+    config = cached_file(DEFAULT_EMBEDDER, "config.json", revision=revision_of(DEFAULT_EMBEDDER))
+    shutil.copytree(Path(config).parent, folder)
     (folder / "1_Pooling").mkdir(exist_ok=True)
-    (folder / "1_Pooling/config.json").write_text(json.dumps(pooling))
+    (folder / "1_Pooling/config.json").write_text(
+        json.dumps({"word_embedding_dimension": 384, **pooling})
+    )
     return str(folder)
 
 
@@ -143,7 +138,8 @@ def embedder_copy(folder, pooling):
     ("pooling", "pool"),
     [
         (None, lambda states: states.mean(0)),
-        ({"pooling_mode_cls_token": True}, lambda states: states[0]),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda s: s[0]),
+        ({"pooling_mode": "max"}, lambda states: states.amax(0)),
         ({"pooling_mode": "lasttoken"}, lambda states: states[-1]),
     ],
 )
@@ -157,6 +153,22 @@ def test_embeddings_use_the_model_s_own_pooling(store, tmp_path, pooling, pool):
     for text, vector in zip(TEXTS * 2, vectors, strict=True):
         expected = pool(model(**tokenizer(text, return_tensors="pt")).last_hidden_state[0])
         np.testing.assert_allclose(vector, expected / expected.norm(), atol=1e-5)
+
+
+def test_a_rough_embedder_is_close_and_is_stored_apart(store, monkeypatch):
+    monkeypatch.setattr(loading, "_has_bfloat16", lambda device: True)
+    with Models(SETTINGS, store, 0) as models:
+        rough = models.embedder("en", rough=True).embed(TEXTS)
+        assert models.embedder("en").lacks(TEXTS)
+        exact = models.embedder("en").embed(TEXTS)
+    assert rough.dtype == np.float32 and 0 < abs(rough - exact).max() < 0.01
+
+
+def test_thinking_that_a_template_opens_is_closed_before_the_answer(store, monkeypatch):
+    chat = generation.EmbeddedChat(CHAT, None, loading.Hardware(), None)
+    tokenizer = chat._tokenizer
+    monkeypatch.setattr(tokenizer, "chat_template", tokenizer.chat_template + "<think>\n")
+    assert tokenizer.decode(chat._prompt("", "Hello")).split()[-2:] == ["<think>", "</think>"]
 
 
 @torch.inference_mode()
@@ -179,12 +191,11 @@ def test_a_zero_shot_model_s_two_labels_fill_the_first_two_columns():
 
 
 def test_an_unusable_model_is_named(store, tmp_path):
-    unpooled = embedder_copy(tmp_path / "max", {"pooling_mode_max_tokens": True})
     wordless = embedder_copy(tmp_path / "wordless", {"pooling_mode": "mean"})
     for file in ("tokenizer.json", "vocab.txt"):
         Path(wordless, file).unlink(missing_ok=True)
     with Models(SETTINGS, store, 0) as models:
-        for name, message in [(unpooled, "pooling"), (wordless, "tokenizer"), (tmp_path, "loaded")]:
+        for name, message in [(wordless, "tokenizer"), (tmp_path, "loaded")]:
             with pytest.raises(InputError, match=message):
                 models.embedder("en", str(name)).embed(["a"])
         with pytest.raises(InputError, match="entailment, neutral and contradiction"):

@@ -8,7 +8,7 @@ from typing import Any
 def skip_unused_distances(model: Any) -> None:
     """Each layer scores all 512 relative positions; n tokens span only 2n. Results are the same."""
     for layer in model.modules():
-        if model.config.model_type == "deberta-v2" and hasattr(layer, "pos_ebd_size"):
+        if ".deberta_v2." in type(layer).__module__ and hasattr(layer, "pos_ebd_size"):
             layer.disentangled_attention_bias = partial(_near_bias, layer)
 
 

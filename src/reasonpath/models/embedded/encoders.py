@@ -1,14 +1,13 @@
-"""Embeddings and entailment scores from a transformers encoder."""
+"""Embeddings and entailment scores from an encoder on this machine."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from reasonpath.errors import InputError
-from reasonpath.models.embedded.loading import Hardware, exclusive, load, model_file
+from reasonpath.models.embedded.loading import EMBEDDER, Hardware, exclusive, load
 from reasonpath.models.stored_encoders import Deliver, Input
 from reasonpath.models.usage import Account
 from reasonpath.parallel import parallel_stream
@@ -17,7 +16,6 @@ _INPUTS_A_TASK = 512
 _TOKENS_A_BATCH = 1024
 _LONGEST = 512
 _LABELS = (("entail",), ("neutral", "not", "non"), ("contradict",))
-_POOLING = {"mean": "mean_tokens", "cls": "cls_token", "lasttoken": "lasttoken"}
 
 
 @dataclass(frozen=True)
@@ -38,23 +36,23 @@ class EmbeddedEncoder:
             deliver(task, vectors, tokens)
 
     def encode(self, inputs: Sequence[Input]) -> tuple[np.ndarray, list[int]]:
-        embedding = self.role != "entailment"
-        auto_class = "AutoModel" if embedding else "AutoModelForSequenceClassification"
+        entailing = self.role == "entailment"
+        kind = "AutoModelForSequenceClassification" if entailing else EMBEDDER
         # Similarity ratings rest on small differences between cosines: keep 32 bits for them.
-        model, tokenizer = load(self.name, auto_class, self.hardware, half=self.role != "embedder")
-        longest = _sentence_setup(self.name)[1] if embedding else _LONGEST
+        model, tokenizer = load(self.name, kind, self.hardware, half=self.role != "embedder")
+        longest = min(_LONGEST, tokenizer.model_max_length) if entailing else model.max_seq_length
         with exclusive:
-            tokens = tokenizer(
-                *map(list, zip(*inputs, strict=True)),
-                truncation=True,
-                max_length=min(longest, tokenizer.model_max_length),
-            )
+            columns = map(list, zip(*inputs, strict=True))
+            tokens = tokenizer(*columns, truncation=True, max_length=longest)
         lengths = [len(ids) for ids in tokens["input_ids"]]
         batches = list(_batches(lengths, self.batch_size or len(inputs)))
-        vectors = np.concatenate([self._forward(model, tokens, rows) for rows in batches])
-        return vectors[np.argsort(np.concatenate(batches))], lengths
+        if entailing:
+            parts = [self._entail(model, tokens, rows) for rows in batches]
+        else:
+            parts = [_embed(model, [inputs[row][0] for row in rows]) for rows in batches]
+        return np.concatenate(parts)[np.argsort(np.concatenate(batches))], lengths
 
-    def _forward(self, model: Any, tokens: Any, rows: list[int]) -> np.ndarray:
+    def _entail(self, model: Any, tokens: Any, rows: list[int]) -> np.ndarray:
         import torch
 
         batch = {
@@ -62,14 +60,14 @@ class EmbeddedEncoder:
             for name, values in tokens.items()
         }
         with torch.inference_mode():
-            output = model(**batch)
-        if self.role == "entailment":
-            shares = output.logits.float().softmax(-1).cpu().numpy()
-            return shares @ _label_columns(self.name, model.config.id2label)
-        states = output.last_hidden_state.float()
-        pooling = _sentence_setup(self.name)[0]
-        pooled = states.mean(1) if pooling == "mean" else states[:, 0 if pooling == "cls" else -1]
-        return torch.nn.functional.normalize(pooled, dim=-1).cpu().numpy()
+            shares = model(**batch).logits.float().softmax(-1).cpu().numpy()
+        return shares @ _label_columns(self.name, model.config.id2label)
+
+
+def _embed(model: Any, texts: list[str]) -> np.ndarray:
+    with exclusive:
+        vectors = model.encode(texts, prompt="", batch_size=len(texts), show_progress_bar=False)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def _batches(lengths: Sequence[int], most: int) -> Iterator[list[int]]:
@@ -92,27 +90,3 @@ def _label_columns(name: str, labels: dict[int, str]) -> np.ndarray:
             "neutral and contradiction, or entailment and not_entailment."
         )
     return columns
-
-
-@cache
-def _sentence_setup(name: str) -> tuple[str, int]:
-    """The pooling and the longest input that the model's authors published; else mean, 512."""
-    modules = {m["type"].split(".")[-1]: m["path"] for m in model_file(name, "modules.json") or []}
-    longest = (model_file(name, "sentence_bert_config.json") or {}).get("max_seq_length")
-    modes = ["mean"]
-    if "Pooling" in modules:
-        modes = _pooling_modes(model_file(name, f"{modules['Pooling']}/config.json") or {})
-    if len(modes) != 1 or modules.keys() - {"Transformer", "Pooling", "Normalize"}:
-        raise InputError(
-            f"The embedder {name} needs more than mean, CLS or last-token pooling. Choose "
-            "another, or serve it behind an endpoint (models.embedder.base_url)."
-        )
-    return modes[0], longest or _LONGEST
-
-
-def _pooling_modes(config: dict[str, Any]) -> list[str]:
-    return [
-        mode
-        for mode, flag in _POOLING.items()
-        if config.get(f"pooling_mode_{flag}") or config.get("pooling_mode") in (mode, [mode])
-    ]

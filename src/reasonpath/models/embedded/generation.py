@@ -92,7 +92,7 @@ class EmbeddedChat:
             return self._prompt("", f"{system}\n\n{user}")  # Some templates have no system turn.
         if mark := closing_mark(text):  # Some always open the thinking.
             text += f"\n{mark}\n\n"
-        return self._tokenizer.encode(text, add_special_tokens=False)
+        return self._tokenizer.encode(text, add_special_tokens=False, verbose=False)
 
     def _batches(self, jobs: list[_Job]) -> Iterator[list[_Job]]:
         batch: list[_Job] = []
