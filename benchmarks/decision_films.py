@@ -44,6 +44,9 @@ def main(folder: Path) -> None:
     record, rng = films(folder), rng_for(0, "histories")
     table = replay_record(record, rng_for(0, "feedback"))
     print(table[table["wave"].isna() | table["wave"].isin([3, WAVES])].round(3).to_string())
+    perfect = record.assign(simulator_mean=record["people_mean"])
+    missed = replay_record(perfect, rng_for(0, "feedback"))["missed"].iloc[0]
+    print(f"A perfect simulator rejects {missed:.1%} of the good films")
     for name, favourites in {"favourites": True, "random picks": False}.items():
         records = [history(record, favourites, rng) for _ in range(HISTORIES)]
         whole = np.mean([history_looks_selected(each) for each in records])

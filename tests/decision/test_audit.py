@@ -133,6 +133,18 @@ def test_segments_that_are_treated_alike_are_seldom_called_overlooked():
     assert np.mean(alarms) <= 0.08
 
 
+def test_a_sure_but_small_gap_is_not_called_overlooked():
+    def overlooked(reached):
+        """Of two segments of 5,000 keen people, the top 2,000 hold `reached` from the first."""
+        place = np.arange(10_000)
+        top = (place < reached) | (place >= 8_000 + reached)
+        ranked = Candidates(top * 1.0, np.ones(10_000), np.ones(10_000))
+        return reach(ranked, {"a": place < 5_000, "b": place >= 5_000}, 0.2)["overlooked"].tolist()
+
+    assert overlooked(900) == [False, False, False]
+    assert overlooked(800) == [False, True, False]
+
+
 def test_no_table_names_a_person_or_describes_a_tiny_segment():
     cells = CELLS.assign(**{"D:tier": CELLS["D:tier"].mask(CELLS["arrival"] > -5, "island")})
     tables = decided(as_answers(cells), cells)

@@ -15,6 +15,7 @@ from reasonpath.decision.parity import CRITERIA, UNCONSTRAINED, Candidates, best
 from reasonpath.decision.segments import EVERYONE
 
 SIMULATOR, FIRST_COME, NO_LLM = "simulator", "first_come", "no_llm"
+_FOUR_FIFTHS = 0.8  # the customary line between a small gap in selection rates and a large one
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,9 @@ def _rates(people: Candidates, approached: np.ndarray) -> dict[str, float]:
 
 
 def _overlooked(people: Candidates, approached: np.ndarray, rows: np.ndarray, tests: int) -> bool:
-    """Whether the segment's keen people are clearly less often approached than the others'."""
+    """Whether the segment's keen people are clearly, and much, less often approached."""
     ours, rest = (Share.of(approached, people.weight, people.keen * x) for x in (rows, ~rows))
-    if not ours.people or not rest.people:
+    if not ours.people or not rest.people or ours.value >= _FOUR_FIFTHS * rest.value:
         return False
     both = Share.of(approached, people.weight, people.keen)
     spread = Share.of((approached - both.value) ** 2, people.weight, people.keen).value

@@ -15,6 +15,7 @@ from reasonpath.report.audit.decision_figures import frontier_picture
 from reasonpath.report.audit.results import Results
 from reasonpath.report.page import Block, Bullets, Heading, Section, Text
 from reasonpath.report.tidy import tidy
+from reasonpath.study.decision import EQUAL, THRESHOLD, TOTAL
 
 Row = dict[Any, Any]
 
@@ -34,6 +35,7 @@ _CRITERIA = {
     "false_omission": "Equal false omission: those passed over are as often keen",
 }
 _RATES = ["keen", "approached", "precision", "recall", "cost"]
+_MOST_UNFOLDED = 10  # rows
 
 
 def decision_section(results: Results) -> Section:
@@ -47,7 +49,8 @@ def decision_sentences(results: Results) -> dict[str, str]:
     for source, rows in _simulated(_table(results, "decisions")):
         rows = rows.assign(in_points=rows["unit"] == POINTS, clear=rows["low"] > 0)
         worst = rows.sort_values(["clear", "in_points", "regret"], ascending=False, kind="stable")
-        said[source] = _cost(results, source, worst.to_dict("records")[0])
+        cost = _cost(results, source, worst.to_dict("records")[0])
+        said[source] = _agreement(results, source, rows) + cost
     for source, notes in _simulated(_table(results, "decision_notes")):
         if notes["warning"].any():
             warning = f"The history of {source} seems to hold mostly its own favourites."
@@ -84,15 +87,28 @@ def _named(results: Results, choice: str) -> str:
     return " or ".join(map(results.concept_label, tied))
 
 
+def _peoples_choices(results: Results) -> pd.Series:
+    return results.of("decisions", HUMAN).set_index("rule")["choice"]
+
+
+def _agreement(results: Results, source: str, rows: pd.DataFrame) -> str:
+    if len(rows) == 1:
+        return ""
+    same = rows["choice"].eq(rows["rule"].map(_peoples_choices(results))).sum()
+    return f"{source} chooses as people do under {same or 'none'} of the {len(rows)} rules. "
+
+
 def _cost(results: Results, source: str, row: Row) -> str:
-    theirs = results.of("decisions", HUMAN).set_index("rule").loc[row["rule"], "choice"]
-    start = f"Choosing for {_AIMS[row['rule']]}, {source} picks {_named(results, row['choice'])}"
+    theirs = _peoples_choices(results)[row["rule"]]
+    who = "it" if len(_peoples_choices(results)) > 1 else source
+    start = f"Choosing for {_AIMS[row['rule']]}, {who} picks {_named(results, row['choice'])}"
     size, unit = ("z.2f", "rating points") if row["unit"] == POINTS else (".0%", "of the segments")
     regret, low, high = (format(row[key], size) for key in ("regret", "low", "high"))
     if row["choice"] == theirs:
         doubt = f" More people could still show a cost of up to {high} {unit}."
         return f"{start}, and so do these people.{doubt if row['high'] >= 0.005 else ''}"
-    verdict = "That costs" if row["low"] > 0 else "The cost is not clear:"
+    clear = "That widens the gap between segments by" if row["rule"] == EQUAL else "That costs"
+    verdict = clear if row["low"] > 0 else "The cost is not clear:"
     return (
         f"{start}, where people's answers pick {_named(results, str(theirs))}. {verdict} {regret} "
         f"{unit} (likely {low} to {high}).{_hardest_hit(results, source, row)}"
@@ -115,17 +131,22 @@ def _choosing(results: Results) -> Iterator[Block]:
     yield Heading("Choosing a concept")
     if said := list(decision_sentences(results).values()):
         yield Bullets(said)
+    units = " For the threshold it is a share of the segments." * (
+        THRESHOLD in set(decisions["rule"])
+    )
     yield from tidy(
         _spoken(decisions).assign(choice=[_named(results, x) for x in decisions["choice"]]),
         "Each source's choice",
-        "Regret is how much better people's best concept scores under the rule, with a 90% "
-        "interval. For people's own choice, the interval says how far it could be from the best.",
+        "Regret is how much better people's best concept scores under the rule, in rating points "
+        f"and with a 90% interval.{units} For people's own choice, the interval says how far it "
+        "could be from the best.",
+        columns=["source", "rule", "choice", "regret", "random_regret"],
         headers={"random_regret": "Regret of a random pick"},
         interval_of="regret",
+        folded=len(decisions) > _MOST_UNFOLDED,
     )
-    for rule in decisions["rule"].unique():
-        if rule != "total":
-            yield frontier_picture(results, rule, _AIMS[rule])
+    if rule := next((rule for rule in decisions["rule"] if rule != TOTAL), None):
+        yield frontier_picture(results, rule, _AIMS[rule])
     losses = _table(results, "decision_losses")
     differs = losses.groupby(["source", "rule"])["loss"].transform("any")
     yield from tidy(
@@ -163,8 +184,9 @@ def _targeting(results: Results) -> Iterator[Block]:
     )
     shown = _percents(table.assign(ranking=table["ranking"].map(_RANKINGS)))
     whole, note = table["segment"] == EVERYONE, "Intervals are 90%."
-    yield from tidy(shown[whole].drop(columns=["segment", "overlooked", "approached"]), "", note)
-    yield from tidy(shown[~whole], "By segment", note, folded=True)
+    overall = shown[whole].drop(columns=["segment", "overlooked", "approached"])
+    yield from tidy(overall, "Each ranking", note, folded=len(overall) > _MOST_UNFOLDED)
+    yield from tidy(shown[~whole], "Each ranking, by segment", note, folded=True)
     yield from _parity(_table(results, "decision_parity"), spec.parity_gap)
 
 
@@ -174,7 +196,7 @@ def _reach(results: Results, rows: pd.DataFrame) -> str:
     said = (
         f"Of those whom {ours['source']} would offer {results.concept_label(str(ours['offer']))}, "
         f"{precision[SIMULATOR]:.0%} are keen, against {precision[NO_LLM]:.0%} for a model with no "
-        f"LLM and {precision[FIRST_COME]:.0%} for first come."
+        f"LLM, {precision[FIRST_COME]:.0%} for first come and {ours['keen']:.0%} for a lottery."
     )
     missed = rows[(rows["ranking"] == SIMULATOR) & rows["overlooked"]].to_dict("records")
     if not missed:
@@ -208,8 +230,8 @@ def _parity(table: pd.DataFrame, gap: float) -> Iterator[Block]:
     )
     if table["upper_bound"].any():
         yield Text(
-            "Some of these rules approach the bottom of a segment: its least promising members. "
-            "That meets the criterion at the lowest cost, but is unfair within the segment."
+            "Some rules in that table approach the bottom of a segment: its least promising "
+            "members. That meets the criterion most cheaply, but is unfair within the segment."
         )
 
 
@@ -219,7 +241,7 @@ def _feedback(results: Results) -> Iterator[Block]:
         return
     last = table[table["wave"].isna() | (table["wave"] == WAVES)].drop(columns="wave")
     record = [
-        "The truth" if pd.isna(share) else f"{share * FIELDED:.0f} of {FIELDED} picked at random"
+        "The truth" if pd.isna(share) else f"{share * FIELDED:.0f} of {FIELDED} at random"
         for share in last["random_share"]
     ]
     headers = {
@@ -230,13 +252,20 @@ def _feedback(results: Results) -> Iterator[Block]:
     }
     yield Heading("If only its favourites were fielded")
     yield Text(
-        f"This replays {WAVES} waves on the concepts that both sides have rated. In each, the "
-        f"simulator rates {CANDIDATES} and people are asked about {FIELDED}. A record of its "
+        f"This replays {WAVES} waves, drawn from the concepts that both sides have rated. In each, "
+        f"the simulator rates {CANDIDATES}, and {FIELDED} of those go to people. A record of its "
         "favourites alone never sees a good concept rejected. Random picks correct that, when each "
         "is weighted to stand for the concepts that were not fielded."
     )
-    note = "A good concept is in people's top quarter."
-    yield from tidy(last.assign(random_share=record), "", note, headers=headers, percent=["missed"])
+    yield from tidy(
+        last.assign(random_share=record),
+        "What each record would say",
+        "A good concept is in people's top quarter. Even a perfect simulator rejects some, in a "
+        "wave that has more good concepts than places.",
+        headers=headers,
+        percent=["missed"],
+        folded=len(last) > _MOST_UNFOLDED,
+    )
 
 
 def _collective(results: Results) -> Iterator[Block]:

@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from reasonpath.columns import HUMAN
+from reasonpath.decision.choosing import TIED
 from reasonpath.report.audit.results import Results
 from reasonpath.report.page import Picture
 from reasonpath.report.style import BLUE, GREY, INK, drawing
@@ -20,12 +21,13 @@ _ACROSS, _MOST_LABELS = 3, 6
 def frontier_picture(results: Results, rule: str, aim: str) -> Picture:
     table = results["decision_frontier"]
     sources = list(table[table["rule"] == rule].groupby("source", sort=False))
+    decisions = results["decisions"]
+    choices = decisions[decisions["rule"] == rule].set_index("source")["choice"]
     rows, across = -(-len(sources) // _ACROSS), min(len(sources), _ACROSS)
     with drawing(height=0.9 + 2.6 * rows) as figure:
         grid = figure.subplots(rows, across, sharex=True, sharey=True, squeeze=False).ravel()
         for axes, (source, options) in zip(grid, sources, strict=False):
-            choice = results.of("decisions", str(source)).set_index("rule").loc[rule, "choice"]
-            _frontier(axes, options, str(choice))
+            _frontier(axes, options, choices[str(source)], choices[HUMAN])
             axes.set_title("People" if source == HUMAN else str(source)[:34])
         for axes in grid[len(sources) :]:
             axes.remove()
@@ -33,20 +35,24 @@ def frontier_picture(results: Results, rule: str, aim: str) -> Picture:
         figure.supylabel(_SCORES[rule], fontsize="medium")
     caption = (
         f"The overall rating against {aim}, as each source sees it. No concept beats a filled one "
-        "on both counts, and the ring marks the source's choice."
+        "on both counts. The ring marks the source's choice, and the square people's."
     )
     return Picture(f"frontier_{rule}", figure, caption)
 
 
-def _frontier(axes: Axes, options: pd.DataFrame, choice: str) -> None:
+def _frontier(axes: Axes, options: pd.DataFrame, choice: str, peoples: str) -> None:
     best = options[options["on_frontier"]].sort_values("total")
-    chosen = options[options["concept"] == choice]
+    ours, theirs = (options["concept"].isin([x, *x.split(TIED)]) for x in (choice, peoples))
     axes.plot(options["total"], options["score"], "o", color=GREY, markerfacecolor="none")
     axes.plot(best["total"], best["score"], "o-", color=BLUE)
-    axes.plot(chosen["total"], chosen["score"], "o", color=INK, markersize=13, fillstyle="none")
-    named = options if len(options) <= _MOST_LABELS else best.head(_MOST_LABELS)
-    for name, total, score in named[["concept", "total", "score"]].itertuples(index=False):
+    for marked, marker in [(options[ours], "o"), (options[theirs & ~ours], "s")]:
+        axes.plot(marked["total"], marked["score"], marker, color=INK, ms=13, fillstyle="none")
+    named = options[ours | theirs | (len(options) <= _MOST_LABELS)].head(_MOST_LABELS)
+    for at, name in named["concept"].items():
         label = name if len(name) <= 16 else f"{name[:15]}…"
-        axes.annotate(label, (total, score), (-8, 5), textcoords="offset points", ha="right")
-    axes.margins(0.18)
+        # The two choices are often neighbours, so their names go to opposite sides.
+        offset, side = ((0, 10), "bottom") if ours[at] else ((0, -10), "top")
+        place = tuple(named.loc[at, ["total", "score"]])
+        axes.annotate(label, place, offset, textcoords="offset points", ha="center", va=side)
+    axes.margins(0.25)
     axes.tick_params(labelbottom=True)
