@@ -82,6 +82,15 @@ def test_an_unmatched_panel_chooses_but_ranks_nobody():
     assert choices(tables).loc["worst_off", "choice"] == "A" and "stands in" in notes(tables)
 
 
+def test_a_handful_of_twins_does_not_speak_for_a_segment():
+    twins = as_answers(CELLS)
+    town = CELLS.loc[CELLS["D:tier"] == "town", "respondent"].unique()
+    tables = decided(twins[~twins["respondent"].isin(town[3:])])
+    assert "fewer than 4 answers from a segment: tier: town" in notes(tables)
+    assert "tier: town" not in set(tables["decision_means"].query("source == 'sim'")["segment"])
+    assert "decision_notes" not in decided(twins[~twins["respondent"].isin(town[4:])])
+
+
 def test_a_weight_counts_as_that_many_people():
     town = CELLS[CELLS["D:tier"] == "town"]
     copies = [town.assign(respondent=town["respondent"] + mark) for mark in "abc"]

@@ -88,6 +88,7 @@ def test_an_audit_says_what_a_blind_panel_costs_and_whom(workspace):
     assert reach["blind", "simulator", "everyone"] == pytest.approx(keen.mean())
     assert reach["blind", "first_come", "everyone"] == pytest.approx(keen.head(25).mean())
 
+    assert "blind chooses as people do under 1 of the 2 rules" in page
     assert "tier: &lt;b&gt;town&lt;/b&gt;” loses most" in page and TOWN not in page
     files = [Path("out", "tables", f"{name}.csv") for name in TABLES]
     assert [path.stem for path in files if not path.exists()] == [

@@ -125,7 +125,10 @@ def _gaps(market: Market, pair: Pair, means: np.ndarray) -> Iterator[str]:
     if skipped := np.array(market.names)[~rated].tolist():
         yield f"It cannot choose what it did not rate: {_some(skipped)}."
     if blind := np.array(market.segments)[np.isnan(means[rated]).any(axis=0)].tolist():
-        yield f"Its overall mean stands in where it has no answer from a segment: {_some(blind)}."
+        yield (
+            f"Its overall mean stands in where it has fewer than {MIN_CELLS} answers from a "
+            f"segment: {_some(blind)}."
+        )
     if pair.matched and pair.simulated.respondents < MIN_GROUP:
         yield f"Its choice rests on only {pair.simulated.respondents} simulated people."
 

@@ -34,9 +34,12 @@ class Market:
         return [EVERYONE, *(segment_name(group, self.people.design) for group in self.groups)]
 
     def as_simulated(self, pair: Pair) -> np.ndarray:
-        """The simulator's means in the shape of people's, with NaN where it has no answer."""
+        """The simulator's means in the shape of people's, with NaN where it has too few answers."""
         found = means_of(pair.simulated, self.people.design.scale[1], len(self.people.concepts))
-        padded = np.pad(found.values[self.concepts], [(0, 0), (0, 1)], constant_values=np.nan)
+        values = found.values.copy()
+        # One or two twins would otherwise decide which segment is worst off.
+        values[:, 1:][found.answers[:, 1:] < MIN_CELLS] = np.nan
+        padded = np.pad(values[self.concepts], [(0, 0), (0, 1)], constant_values=np.nan)
         places = [1 + pair.groups.index(g) if g in pair.groups else -1 for g in self.groups]
         return padded[:, [0, *places]]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from reasonpath.audit.verdict.uses import MIN_GROUP
 from reasonpath.columns import HUMAN
 from reasonpath.decision.choosing import POINTS, TIED
 from reasonpath.decision.feedback import CANDIDATES, FIELDED, WAVES
@@ -35,6 +36,7 @@ _CRITERIA = {
     "false_omission": "Equal false omission: those passed over are as often keen",
 }
 _RATES = ["keen", "approached", "precision", "recall", "cost"]
+_SMALL = f"Segments with fewer than {MIN_GROUP} ranked people are left out."
 _MOST_UNFOLDED = 10  # rows
 
 
@@ -186,7 +188,8 @@ def _targeting(results: Results) -> Iterator[Block]:
     whole, note = table["segment"] == EVERYONE, "Intervals are 90%."
     overall = shown[whole].drop(columns=["segment", "overlooked", "approached"])
     yield from tidy(overall, "Each ranking", note, folded=len(overall) > _MOST_UNFOLDED)
-    yield from tidy(shown[~whole], "Each ranking, by segment", note, folded=True)
+    by_segment = shown[~whole].drop(columns="approached")
+    yield from tidy(by_segment, "Each ranking, by segment", f"{note} {_SMALL}", folded=True)
     yield from _parity(_table(results, "decision_parity"), spec.parity_gap)
 
 
@@ -207,6 +210,8 @@ def _reach(results: Results, rows: pd.DataFrame) -> str:
 
 def _percents(table: pd.DataFrame) -> pd.DataFrame:
     shown = table.drop(columns=table.filter(regex="_(low|high)$").columns)
+    if shown["offer"].nunique() == 1:
+        shown = shown.drop(columns="offer")
     for name in shown.columns.intersection(_RATES):
         text = table[name].map("{:z.0%}".format)
         if f"{name}_low" in table:
@@ -225,7 +230,8 @@ def _parity(table: pd.DataFrame, gap: float) -> Iterator[Block]:
         shown.assign(criterion=table["criterion"].map(_CRITERIA), approach=approach),
         "The best rule that treats segments alike",
         f"Alike means within {100 * gap:g} percentage points. Cost is the share of keen people "
-        "lost to the constraint. Rules are chosen and scored on the same people, so they flatter.",
+        "lost to the constraint. Rules are chosen and scored on the same people, so they flatter. "
+        f"{_SMALL}",
         folded=True,
     )
     if table["upper_bound"].any():
@@ -284,6 +290,8 @@ def _collective(results: Results) -> Iterator[Block]:
 
 
 def _notes(results: Results) -> Iterator[Block]:
+    if "decision_notes" in results:
+        yield Heading("Cautions")
     for source, notes in _by_source(_table(results, "decision_notes")):
         for note, warning in zip(notes["note"], notes["warning"], strict=True):
             yield Text(note if source == HUMAN else f"{source}: {note}", muted=not warning)
