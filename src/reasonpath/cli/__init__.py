@@ -35,7 +35,7 @@ def _handle(argv: Sequence[str] | None) -> int | None:
     )
     parser.add_argument("--version", action="version", version=f"reasonpath {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in ("audit", "study", "coder", "seal", "companions", "ui"):
+    for group in ("audit", "study", "coder", "seal", "withdraw", "companions", "ui"):
         import_module(f"reasonpath.cli.{group}").register(commands)
     args = parser.parse_args(argv)
     return args.handler(args)

@@ -2,7 +2,8 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 
 from reasonpath.errors import RunStopped
@@ -14,11 +15,24 @@ _WORDS_IN_COMMON = 4
 _LIST_MARK = re.compile(r"^\s*\d+[.)]\s")
 
 
-def forget_respondent(store_path: Path, respondent: str, texts: Iterable[str]) -> int:
+def respondents_in(store_path: Path) -> set[str]:
+    if not Path(store_path).exists():
+        return set()
+    with closing(ReplyStore(store_path)) as store, store.transaction() as db:
+        return {who for (who,) in db.execute("SELECT DISTINCT respondent FROM about")}
+
+
+def forget_respondent(
+    store_path: Path,
+    respondent: str,
+    texts: Iterable[str],
+    quotes_them: Callable[[str], bool] = lambda text: False,
+) -> int:
     """Erase what is about the respondent or was computed from their texts; return the row count.
 
     That covers replies, embeddings and entailment scores, and what was computed in turn from the
     answers simulated for them. A row that others share goes too, and is computed again if needed.
+    So does any row with a text that `quotes_them`, a model's thinking included.
     """
     if not Path(store_path).exists():
         return 0
@@ -26,7 +40,7 @@ def forget_respondent(store_path: Path, respondent: str, texts: Iterable[str]) -
     try:
         with store.transaction() as db:
             db.execute("PRAGMA secure_delete = ON")
-            removed = _delete(db, str(respondent), list(texts))
+            removed = _delete(db, str(respondent), list(texts), quotes_them)
         with store.transaction() as db:
             db.execute("VACUUM")
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -39,23 +53,25 @@ def forget_respondent(store_path: Path, respondent: str, texts: Iterable[str]) -
         store.close()
 
 
-def _delete(db: sqlite3.Connection, respondent: str, texts: list[str]) -> int:
+def _delete(
+    db: sqlite3.Connection, respondent: str, texts: list[str], quotes_them: Callable[[str], bool]
+) -> int:
     theirs = "key IN (SELECT key FROM about WHERE respondent = ?)"
     # Prose only: JSON of codes or a rating is the same for many people, and nothing is made of it.
     prose = "text NOT LIKE '%{%}%'"
     simulated = db.execute(f"SELECT text FROM replies WHERE {theirs} AND {prose}", [respondent])
     words = _TheirWords([*texts, *(text for (text,) in simulated)])
-    db.create_function("quoted", 1, words.quoted_in)
+    db.create_function("quoted", 1, lambda text: words.quoted_in(text) or quotes_them(text))
     db.create_function("given", 1, words.given_in)
     db.create_function("overlaps", 1, words.overlap)
     removed = db.execute(
-        f"""DELETE FROM replies WHERE {theirs} OR quoted(text)
+        f"""DELETE FROM replies WHERE {theirs} OR quoted(text) OR quoted(body)
         OR system IN (SELECT key FROM prompts WHERE quoted(text))
-        OR user IN (SELECT key FROM prompts WHERE given(text))""",
+        OR user IN (SELECT key FROM prompts WHERE given(text) OR quoted(text))""",
         [respondent],
     ).rowcount
     removed += db.execute(
-        "DELETE FROM encodings WHERE overlaps(text) OR quoted(hypothesis)"
+        "DELETE FROM encodings WHERE overlaps(text) OR quoted(text) OR quoted(hypothesis)"
     ).rowcount
     db.execute("DELETE FROM about WHERE key NOT IN (SELECT key FROM replies)")
     db.execute(

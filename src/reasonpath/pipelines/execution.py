@@ -19,6 +19,7 @@ from reasonpath.errors import InputError, ReasonpathError, RunStopped
 from reasonpath.models.hub import Models
 from reasonpath.parallel import cluster
 from reasonpath.pipelines import AUDIT, OTHERS
+from reasonpath.pipelines.footprint import note_places
 from reasonpath.pipelines.layers import StaleFiles, require_inputs, unfinished
 from reasonpath.pipelines.parameters import REPLY_STORE, RunSettings
 from reasonpath.pipelines.runner import study_key
@@ -61,6 +62,8 @@ class AuditRunner(SequentialRunner):
     def _resources(self, stack: ExitStack) -> dict[str, Any]:
         settings, names = self._settings, self._names
         study = "" if names[0] in OTHERS else study_key(settings.study)
+        if study:
+            note_places(study, self._project, self._store.parent)
         work = "audit" if set(names) >= set(AUDIT) else " ".join(names)
         tracker = Tracker(self._project, work, self._store.parent, study)
         stack.push(lambda kind, *_: tracker.close(_status(kind)))

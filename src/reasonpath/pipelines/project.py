@@ -23,6 +23,7 @@ from reasonpath.pipelines.execution import (
     reply_store,
     supply,
 )
+from reasonpath.pipelines.footprint import note_places
 from reasonpath.pipelines.graph import all_pipelines, with_sources
 from reasonpath.pipelines.parameters import run_settings
 from reasonpath.pipelines.runner import conf_source
@@ -60,6 +61,7 @@ class Project:
         with ExitStack() as stack:
             given = dict(inputs)
             if "models" not in given:
+                note_places(self.settings.study, self._folder, self.store.parent)
                 stack.enter_context(cluster(self.settings.scheduler))
                 models = Models(self.settings.models, self.store, self.settings.seed)
                 given["models"] = stack.enter_context(models)

@@ -1,7 +1,9 @@
 """Running pipelines from any folder, with the configuration that the package ships."""
 
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from reasonpath.environment import lent
@@ -32,11 +34,14 @@ def study_key(study: str) -> str:
     return str(path) if (path / "study.yml").is_file() else study
 
 
-def open_project(parameters: dict[str, Any], env: str = "base") -> "Project":
+def import_quietly(module: str) -> ModuleType:
+    """Import a module that imports Kedro, which would otherwise take over the logging."""
     with lent({"KEDRO_LOGGING_CONFIG": str(_PACKAGE / "pipelines" / "logging.yml")}):
-        from reasonpath.pipelines.project import Project
+        return import_module(module)
 
-        return Project(parameters, env)
+
+def open_project(parameters: dict[str, Any], env: str = "base") -> "Project":
+    return import_quietly("reasonpath.pipelines.project").Project(parameters, env)
 
 
 def run_pipelines(

@@ -1,5 +1,7 @@
 """The parent runs in a store, for a withdrawal to follow and to empty."""
 
+import sqlite3
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +32,16 @@ class RecordedRun:
             for artifact in repository.list_artifacts():
                 repository.delete_artifacts(artifact.path)
             return [f"{self.artifact_uri}/{left.path}" for left in repository.list_artifacts()]
+
+
+def has_our_runs(database: Path) -> bool:
+    """Asked without MLflow, which would write to another program's database."""
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True)) as db,
+    ):
+        return bool(db.execute("SELECT 1 FROM tags WHERE key = ?", [FOLDER_TAG]).fetchone())
+    return False
 
 
 def recorded_runs(uri: str) -> list[RecordedRun]:

@@ -9,6 +9,7 @@ from reasonpath.columns import CELL, HUMAN, OK
 from reasonpath.errors import InputError, gather
 from reasonpath.models import images
 from reasonpath.pipelines.datasets import Tables
+from reasonpath.pipelines.withdrawn_rows import with_rows_followed
 from reasonpath.reasons.codebook import load_codebook
 from reasonpath.reasons.codings import Codebooks
 from reasonpath.reasons.human_codes import read_human_codes
@@ -28,7 +29,7 @@ TAKEN_NAMES = {HUMAN, *REFERENCES, *SOURCES}
 
 
 def open_study(name: str) -> tuple[StudySpec, Codebooks]:
-    study = load.open_study(name)
+    study = with_rows_followed(load.open_study(name), name)
     if study.unsettled:
         raise InputError(
             *(

@@ -1,0 +1,218 @@
+"""The withdrawal itself: find, erase, and then search for what is left."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from reasonpath.errors import InputError, ReasonpathError
+from reasonpath.models.forget import forget_respondent, respondents_in
+from reasonpath.pipelines.footprint import changing_footprint, read_footprint
+from reasonpath.pipelines.parameters import REPLY_STORE
+from reasonpath.pipelines.runner import study_key
+from reasonpath.pipelines.withdrawn_rows import with_rows_followed
+from reasonpath.reasons.sheet import NO_REASON
+from reasonpath.study import load
+from reasonpath.study.identity import clean_ids
+from reasonpath.withdrawal.claims import claim, study_outputs
+from reasonpath.withdrawal.outputs import Outputs
+from reasonpath.withdrawal.people import own_files, read_export, stacked
+from reasonpath.withdrawal.places import find_places
+from reasonpath.withdrawal.search import files_under, texts_in
+from reasonpath.withdrawal.sheets import remove_rows
+from reasonpath.withdrawal.words import Words
+from reasonpath.yamlio import did_you_mean
+
+_SHEETS = ["human_codes.xlsx", "human_codes.csv", "review_codes.csv"]
+_NOTHING_FOUND = (
+    "No output folder or MLflow run of this study was found. Run this in the folder where you "
+    "ran the audit, or name its output folder with --out. If there is none, add --deleted."
+)
+
+
+@dataclass
+class Outcome:
+    done: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)  # each with what to do about it
+    own_files: list[Path] = field(default_factory=list)  # the user's data, which still hold them
+
+
+def withdraw(name: str, out: list[str], missing_are_deleted: bool = False) -> Outcome:
+    listed = load.open_study(name)
+    if not listed.withdrawn:
+        raise InputError(
+            "study.yml names nobody to remove. Add `withdrawn: [ID]`, and run this again."
+        )
+    withdrawal = _Withdrawal(name, listed, out)
+    withdrawal.check_ids()
+    withdrawal.erase()
+    withdrawal.search()
+    withdrawal.settle(missing_are_deleted)
+    return withdrawal.outcome
+
+
+class _Withdrawal:
+    def __init__(self, name: str, listed: load.StudySpec, out: list[str]) -> None:
+        self.name, self.outcome = name, Outcome()
+        self.study = with_rows_followed(listed, name)
+        self.listed, self.ids = clean_ids(listed.withdrawn), clean_ids(self.study.withdrawn)
+        self.by_row = not listed.respondent
+        self.footprint = read_footprint(name)
+        self.export = read_export(self.study)
+        self.places = find_places(name, self.footprint, out)
+        self.own = study_outputs(self.places, self.export, self.by_row)
+        # A row's number may have been someone else's when an earlier audit ran.
+        earlier = [] if self.by_row else [one.answers for one in self.own]
+        self.written = stacked([self.export.answers, self.export.prose, *earlier])
+        others = self.written.loc[~self.written["respondent"].isin(self.ids), "text"]
+        self.words = Words(self._theirs(self.written), [*others, *self._questionnaire()])
+        self.claims = claim(self.places, self.own, study_key(name), self.words)
+
+    def check_ids(self) -> None:
+        """Refuse a list that names nobody; with some who are known, go on and name the others."""
+        if self.by_row:
+            self.found = set(self.listed) if len(self.ids) == len(self.listed) else set()
+        else:
+            self.found = self.export.ids.union(*(one.ids for one in self.own)) & set(self.ids)
+        lost = [who for who in self.listed if who not in self.found | self.footprint.erased]
+        asked = set().union(*(respondents_in(one.store) for one in self.claims.stores))
+        problems = [_unknown(who, who in asked or self.by_row, self.export.ids) for who in lost]
+        if len(lost) == len(self.listed) and not self.by_row and asked.isdisjoint(lost):
+            raise InputError(*problems)
+        self.outcome.left += problems
+
+    def erase(self) -> None:
+        for one in self.claims.stores:
+            try:
+                self._clear(one)
+            except (OSError, ReasonpathError) as error:
+                self.outcome.left.append(f"{one.folder} could not be cleared: {error}")
+        for run in self.claims.runs:
+            try:
+                self.outcome.left += [f"{uri}. Delete it." for uri in run.delete_artifacts()]
+            except (OSError, ReasonpathError) as error:
+                self.outcome.left.append(f"{run.artifact_uri} could not be emptied: {error}")
+        for folder in self.claims.artifacts:
+            shutil.rmtree(folder, ignore_errors=True)
+        if count := len(self.claims.runs) + len(self.claims.artifacts):
+            self.outcome.done.append(
+                f"Deleted the artifacts of {count} MLflow runs. Their aggregate metrics remain."
+            )
+
+    def search(self) -> None:
+        """Our own folders are searched whole, and the others as far as the listing goes."""
+        folders = [*(one.folder for one in self.claims.stores), *self.places.artifacts]
+        inside = (path for folder in folders for path in files_under(folder))
+        files = {path.resolve() for path in (*self.places.listing.files, *inside, *self._sheets())}
+        files = {path for path in files if path.exists()}
+        for path in sorted(files - own_files(self.study)):
+            try:
+                self._inspect(path)
+            except OSError as error:
+                self.outcome.left.append(f"{path} could not be searched: {error.strerror}.")
+        self.outcome.own_files = sorted(own_files(self.study))
+        roots = ", ".join(map(str, self.places.roots))
+        self.outcome.done.append(
+            f"Searched {len(files):,} files in those places and under {roots} for their words."
+            if self.words
+            else "No answer of theirs stands out from other people's, so none was searched for."
+        )
+        self.outcome.done += [
+            f"Too large to search in full: {path}" for path in self.places.listing.passed_over
+        ]
+
+    def settle(self, missing_are_deleted: bool) -> None:
+        """Say what could not be found, and note what a later withdrawal need not ask again."""
+        missing = [path for path in self.claims.missing if str(path) not in self.footprint.gone]
+        if not missing_are_deleted:
+            self.outcome.left += [*self.places.unreached, *map(_missing, missing)]
+            if not (self.claims.stores or self.claims.runs or self.claims.artifacts or missing):
+                self.outcome.left.append(_NOTHING_FOUND)
+        gone = self.places.linked - {one.folder for one in self.places.outputs}
+        with suppress(OSError), changing_footprint(self.name) as footprint:
+            footprint.erased.intersection_update(self.listed)
+            footprint.erased.update(self.found)
+            footprint.gone.update(map(str, gone - set([] if missing_are_deleted else missing)))
+            for one in self.claims.outputs:
+                footprint.folders.setdefault(str(one.folder), str(one.folder))
+
+    def _clear(self, one: Outputs) -> None:
+        with one.lock():
+            stored = one.all_texts() if one in self.own else stacked([])
+            ids = self._ids_in(one)
+            texts = {*self._theirs(self.written), *self._theirs(self.export.twins)}
+            texts |= set(stored.loc[stored["respondent"].isin(ids), "text"])
+            rows = sum(
+                forget_respondent(one.store, who, texts, self.words.surely_in) for who in ids
+            )
+            if one in self.claims.outputs:
+                one.delete_files()
+        what = "the outputs, and " if one in self.claims.outputs else ""
+        self.outcome.done.append(
+            f"{one.folder}: deleted {what}{rows} stored replies and embeddings."
+        )
+
+    def _ids_in(self, one: Outputs) -> list[str]:
+        """Without ids, every number that their rows may have had, at the cost of a few calls."""
+        if not self.by_row:
+            return self.ids
+        shifts = range(len(self.listed))
+        numbers = {str(int(n) + shift) for n in {*self.listed, *self.ids} for shift in shifts}
+        quoted = one.answers["text"].map(self.words.found_in).astype(bool)
+        return sorted(numbers | set(one.answers.loc[quoted, "respondent"]))
+
+    def _inspect(self, path: Path) -> None:
+        holds, declared = self._holds(path), path in self._sheets()
+        if (holds or declared) and (rows := remove_rows(path, partial(self._is_theirs, declared))):
+            self.outcome.done.append(f"{path}: deleted {rows} of their rows.")
+            holds = self._holds(path)
+        if holds:
+            self.outcome.left.append(f"{path} holds their words. Delete them, or the file.")
+
+    def _holds(self, path: Path) -> bool:
+        # In a store that has forgotten them, a short answer of theirs is a model's by chance.
+        cleared = any(path == one.store.resolve() for one in self.claims.stores)
+        found = self.words.surely_in if cleared else self.words.found_in
+        return bool(self.words) and any(map(found, texts_in(path)))
+
+    def _sheets(self) -> set[Path]:
+        folder = Path(study_key(self.name))
+        names = [self.study.human_codes, *_SHEETS]
+        return {(folder / name).resolve() for name in names if name}
+
+    def _is_theirs(self, declared: bool, row: dict[str, str]) -> bool:
+        """Only in a coding sheet: any other file that quotes them is the user's to edit."""
+        who = row.get("respondent") or row.get(str(self.study.respondent).casefold())
+        by_words = self.words.found_in(row.get("text", ""))
+        return (declared or NO_REASON in row) and (who in self.ids or (self.by_row and by_words))
+
+    def _theirs(self, table: pd.DataFrame) -> list[str]:
+        return list(table.loc[table["respondent"].isin(self.ids), "text"])
+
+    def _questionnaire(self) -> list[str]:
+        concepts = [concept.text for concept in self.study.concepts.values()]
+        return [*concepts, *(one.question for one in self.study.asked.values())]
+
+
+def _missing(folder: Path) -> str:
+    return (
+        f"An audit wrote to {folder}, which is no longer there. If it was moved, add --out with "
+        "its new place. Once that is cleared, or if it was deleted, add --deleted."
+    )
+
+
+def _unknown(who: str, was_audited: bool, ids: set[str]) -> str:
+    if was_audited:
+        return (
+            f"The answers of '{who}' are no longer in the study's file, so stored replies cannot "
+            f"be searched for them. Put their rows back for now; or delete each {REPLY_STORE}, "
+            "and take them off `withdrawn`."
+        )
+    return (
+        f"`withdrawn` lists '{who}', who is nobody in the study's file or in its audits."
+        f"{did_you_mean(who, sorted(ids))} If their rows are already deleted, put them back for "
+        "now, so that their words can be searched for."
+    )

@@ -1,0 +1,103 @@
+"""An output folder: how to know one, and how to clear it."""
+
+import shutil
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from reasonpath.pipelines.execution import locked
+from reasonpath.pipelines.layers import stored
+from reasonpath.pipelines.parameters import REPLY_STORE
+from reasonpath.pipelines.runner import open_project
+from reasonpath.report.publish import STAGING, published_files
+from reasonpath.withdrawal.people import TEXT, stacked
+
+_REPORTS = "08_reporting"
+_HUMAN_TEXT = Path("03_primary", "rationales.parquet")
+_PEOPLE = Path("03_primary", "contexts.parquet")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """`folder` holds the reply store: it is what `--out` named, or `kedro run`'s data/."""
+
+    folder: Path
+
+    @classmethod
+    def marked_by(cls, file: Path) -> "Outputs | None":
+        if file.match(str(_PEOPLE)):
+            layers = file.parents[1]
+            return cls(layers if (layers / _REPORTS).is_dir() else layers.parent)
+        if file.name == REPLY_STORE or (
+            file.name == "summary.json" and published_files(file.parent)
+        ):
+            return cls.at(file.parent)
+        return None
+
+    @classmethod
+    def at(cls, folder: Path) -> "Outputs":
+        return cls(folder.parent if folder.name == _REPORTS else folder)
+
+    @property
+    def store(self) -> Path:
+        return self.folder / REPLY_STORE
+
+    @property
+    def reports(self) -> Path:
+        return self.folder / _REPORTS if (self.folder / _REPORTS).is_dir() else self.folder
+
+    @property
+    def layers(self) -> Path:
+        return self.folder if self.reports != self.folder else self.folder / "data"
+
+    @property
+    def is_output(self) -> bool:
+        marks = (self.store, self.reports / ".lock", self.reports / "summary.json")
+        return any(path.exists() for path in (*marks, self.layers / _PEOPLE))
+
+    @cached_property
+    def summary(self) -> bytes | None:
+        path = self.reports / "summary.json"
+        return path.read_bytes() if path.exists() else None
+
+    @cached_property
+    def ids(self) -> set[str]:
+        path = self.layers / _PEOPLE
+        return set(pd.read_parquet(path)["respondent"]) if path.exists() else set()
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        return _texts([self.layers / _HUMAN_TEXT])
+
+    def all_texts(self) -> pd.DataFrame:
+        """People's answers, and those that simulators gave in their names."""
+        return _texts(list(self.layers.glob("0*/[!.]*.parquet")))
+
+    def lock(self) -> AbstractContextManager[None]:
+        return locked(self.reports)
+
+    def files(self) -> list[Path]:
+        """What audits wrote here, half-written copies included, but for the reply store."""
+        catalog = open_project({"out": str(self.folder)}).catalog()
+        datasets = stored(catalog, catalog.keys()).values()
+        paths = [self.layers / one.path.relative_to(self.folder / "data") for one in datasets]
+        scratch = [left for path in paths for left in path.parent.glob(f".*.{path.name}")]
+        return [
+            path for path in (*paths, *scratch, *published_files(self.reports)) if path.exists()
+        ]
+
+    def delete_files(self) -> None:
+        for path in self.files():
+            path.unlink()
+        shutil.rmtree(self.reports / STAGING, ignore_errors=True)
+
+
+def _texts(paths: list[Path]) -> pd.DataFrame:
+    having = [
+        path for path in paths if path.exists() and set(TEXT) <= {*pq.read_schema(path).names}
+    ]
+    return stacked([pd.read_parquet(path, columns=TEXT) for path in having])

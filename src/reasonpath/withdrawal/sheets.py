@@ -1,0 +1,69 @@
+"""Taking a person's rows out of coding sheets and review files, leaving the rest as saved."""
+
+import codecs
+import csv
+import io
+from collections.abc import Callable
+from pathlib import Path
+
+from reasonpath.files import replacing
+
+IsTheirs = Callable[[dict[str, str]], bool]
+_SEPARATORS = ",;\t"
+
+
+def remove_rows(path: Path, is_theirs: IsTheirs) -> int:
+    """`is_theirs` gets a row by its lower-case headers. Returns how many rows went."""
+    remove = {".xlsx": _from_workbook, ".csv": _from_text, ".tsv": _from_text}
+    return remove[path.suffix.lower()](path, is_theirs) if path.suffix.lower() in remove else 0
+
+
+def _row(header: list[str], cells: list[str]) -> dict[str, str]:
+    pairs = zip(header, cells, strict=False)
+    return {name.strip().casefold(): cell.strip().removeprefix("'") for name, cell in pairs}
+
+
+def _from_text(path: Path, is_theirs: IsTheirs) -> int:
+    data = path.read_bytes()
+    encoding = _encoding(data)
+    lines = io.StringIO(data.decode(encoding), newline="").readlines()
+    if not lines:
+        return 0
+    reader = csv.reader(lines, delimiter=max(_SEPARATORS, key=lines[0].count))
+    header, removed = next(reader), 0
+    kept, start = lines[: reader.line_num], reader.line_num
+    for cells in reader:
+        if is_theirs(_row(header, cells)):
+            removed += 1
+        else:
+            kept += lines[start : reader.line_num]
+        start = reader.line_num
+    if removed:
+        with replacing(path) as scratch:
+            scratch.write_bytes("".join(kept).encode(encoding))
+    return removed
+
+
+def _encoding(data: bytes) -> str:
+    """One that gives the same bytes back."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if data.decode(errors="replace").encode() != data:
+        return "latin-1"
+    return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+
+
+def _from_workbook(path: Path, is_theirs: IsTheirs) -> int:
+    from openpyxl import load_workbook
+
+    book, removed = load_workbook(path), 0
+    for sheet in book.worksheets:
+        header, *rows = [["" if v is None else str(v) for v in row] for row in sheet.values] or [[]]
+        theirs = [number for number, row in enumerate(rows, 2) if is_theirs(_row(header, row))]
+        for number in reversed(theirs):
+            sheet.delete_rows(number)
+        removed += len(theirs)
+    if removed:
+        with replacing(path) as scratch:
+            book.save(scratch)
+    return removed
