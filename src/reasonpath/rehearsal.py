@@ -1,29 +1,24 @@
-"""Going through an audit's model calls without making any: for `check` and `--dry-run`."""
+"""The audit's graph run with models that make no call: for `check` and `--dry-run`."""
 
 import hashlib
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from reasonpath.columns import CELL, OK, with_role
 from reasonpath.models.chat import Chat, Parser, Reply, Request
 from reasonpath.models.hub import Models
 from reasonpath.models.settings import ChatRole
-from reasonpath.pipelines.intake import Intake
-from reasonpath.pipelines.parameters import RunSettings
-from reasonpath.pipelines.reason_extraction.nodes import plan_codings
-from reasonpath.pipelines.simulator_substitution import answers as simulation
-from reasonpath.readout.cells import assemble_cells
-from reasonpath.readout.fit import fit_readouts
-from reasonpath.readout.prompted import prompted_readout
-from reasonpath.readout.settings import ReadoutSettings
-from reasonpath.reasons import codings as coders
-from reasonpath.reasons.extract import EXTRACTORS
-from reasonpath.simulate.anchors import anchor_sets
-from reasonpath.simulate.rating import awaiting_rating
-from reasonpath.study.answers import ANSWERS, texts_of
+from reasonpath.pipelines.parameters import REPLY_STORE, RunSettings
+from reasonpath.reasons.coders import CODERS
+from reasonpath.reasons.codings import Coding, Codings
+from reasonpath.reasons.extract import needs_embedded
+
+if TYPE_CHECKING:
+    from reasonpath.pipelines.project import Project
 
 _TYPICAL_ANSWER = "and here stand the words of a simulated answer of about the usual length. " * 2
 
@@ -69,57 +64,35 @@ class _Cast(Models):
         return _Understudy(super().chat(role, model), self.prompts)
 
 
-def rehearse(intake: Intake, run: RunSettings, store: Path) -> Rehearsal:
-    design, roles = intake.design, intake.roles
-    extraction, settings, readout = run.extraction, run.simulation, run.readout
-    with _Cast(run, store) as models:
-        codings = plan_codings(intake.codebooks, intake.supplied, design, models, extraction)
-        given = (
-            roles.contexts,
-            roles.rationales,
-            roles.answered,
-            intake.twins,
-            intake.panels,
-            {},
-            design,
-            models,
-            settings,
-        )
-        plan, others = simulation.plan_simulation(*given, extraction, run.seed)
-        answers = simulation.generate_answers(
-            plan, others, design, intake.codebooks, models, settings
-        )
-        answers = ANSWERS.stack([answers, intake.panels])
-        for asked in [] if run.models.embedder.embedded else map(design.on, design.rated):
-            if len(texts := awaiting_rating(answers, asked)):
-                anchors = [anchor for anchors in anchor_sets(asked) for anchor in anchors]
-                models.embedder(design.language).embed([*anchors, *texts])
-        for coding in codings.explained.items:
-            if EXTRACTORS[coding.extractor].roles:
-                coders.code_people(
-                    coding, roles.rationales, intake.supplied, design, models, extraction
-                )
-                simulation.code_answers(
-                    coders.Codings(items=[coding]), answers, design, models, extraction
-                )
-        if "prompted" in readout.checks:
-            _rehearse_readout(intake, models, readout, run.seed)
-        return Rehearsal(models.estimate(), models.prompts, [each.name for each in codings.items])
+def rehearse(project: "Project", known: dict[str, Any], with_stored_replies: bool) -> Rehearsal:
+    """`known` holds any datasets that the caller has already made."""
+    with tempfile.TemporaryDirectory() as scratch:
+        reuse = with_stored_replies and project.store.exists()
+        store = project.store if reuse else Path(scratch, REPLY_STORE)
+        with _Cast(project.settings, store) as models:
+            known = project.run_in_memory(project.makers(["codings"]), known | {"models": models})
+            codings = known["codings"].items
+            cast = [c if _calls_out(c, models) else _by_word_list(c) for c in codings]
+            blind = project.audit.only_nodes_with_tags("blind").nodes
+            project.run_in_memory(blind, known | {"codings": Codings(items=cast)})
+            if "prompted" in project.settings.readout.checks:
+                _rehearse_readout(project, known)
+            return Rehearsal(models.estimate(), models.prompts, [each.name for each in codings])
 
 
-def _rehearse_readout(intake: Intake, models: Models, settings: ReadoutSettings, seed: int) -> None:
-    """Its prompts hold reasons that are not coded yet; with none, their number is the same."""
-    roles, codebook = intake.roles, intake.codebooks.items[0]
-    settings = settings.model_copy(update={"learners": ["ridge"], "bootstrap": 1})
-    silent = dict.fromkeys(with_role("Z", codebook.names), 0.0)
-    reasons = roles.contexts[CELL].assign(status=OK, evidence="{}", **silent)
-    cells = assemble_cells(
-        roles.contexts,
-        roles.outcomes,
-        texts_of(roles.rationales, intake.design),
-        reasons,
-        settings,
-        seed,
-    )
-    tables = fit_readouts(cells, intake.design, codebook, settings, seed)
-    prompted_readout(cells, tables, intake.design, codebook, models.chat("readout"), settings, seed)
+def _calls_out(coding: Coding, models: Models) -> bool:
+    return bool(CODERS[coding.extractor].roles) or not needs_embedded(coding.extractor, models)
+
+
+def _by_word_list(coding: Coding) -> Coding:
+    return coding.model_copy(update={"extractor": "lexical"})
+
+
+def _rehearse_readout(project: "Project", known: dict[str, Any]) -> None:
+    """Its prompts hold reasons that are not coded yet; with any others their number is the same."""
+    light = {"learners": ["ridge"], "bootstrap": 1, "checks": ["prompted"]}
+    stand_ins = {
+        "codings": Codings(items=[_by_word_list(known["codings"].primary)]),
+        "params:readout": project.settings.readout.model_copy(update=light),
+    }
+    project.run_in_memory(project.makers(["readout_checks"]), known | stand_ins)

@@ -3,9 +3,9 @@
 import argparse
 import json
 import sys
-import tempfile
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reasonpath.cli.options import (
     add_coder_option,
@@ -15,11 +15,14 @@ from reasonpath.cli.options import (
     positive,
     run,
 )
-from reasonpath.errors import InputError
+from reasonpath.errors import InputError, gather
 from reasonpath.pipelines import AUDIT
-from reasonpath.pipelines.runner import resolve_parameters, run_pipelines, study_key
+from reasonpath.pipelines.runner import open_project, run_pipelines, study_key
 
-STUDY_HELP = "a study folder, or a bundled recipe: sunscreen, coffee, ham"
+if TYPE_CHECKING:
+    from reasonpath.pipelines.project import Project
+
+STUDY_HELP = "a study folder, or a bundled recipe: sunscreen, stories, coffee, ham"
 _UNMET = 3
 
 
@@ -88,6 +91,12 @@ def add_audit_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--embedding-model", metavar="NAME", help="embed at --base-url with this model"
     )
+    parser.add_argument(
+        "--sensitivity",
+        action="store_const",
+        const=True,
+        help="ask a sample again, reworded and with the scale reversed (more calls)",
+    )
     parser.add_argument("--paper", action="store_true", help="run the paper's full protocol")
     add_run_options(parser)
 
@@ -102,6 +111,7 @@ def audit_parameters(args: argparse.Namespace) -> dict[str, Any]:
             "arms": arms,
             "samples": given("samples"),
             "respondents": given("respondents"),
+            "sensitivity": given("sensitivity"),
         },
     }
     if given("embedding_model"):
@@ -142,32 +152,37 @@ def _unmet(simulators: dict[str, Any], uses: list[str]) -> list[str]:
     ]
 
 
+def _read_study(project: "Project") -> dict[str, Any]:
+    """Kedro stops at the first error, so what can fail apart is run apart, to list it all."""
+
+    def make(dataset: str, known: dict[str, Any]) -> dict[str, Any]:
+        return project.run_in_memory(project.makers([dataset]), known)
+
+    study = make("study", {})
+    codebooks, roles = gather(*(partial(make, name, study) for name in ("codebooks", "contexts")))
+    return make("supplied_notes", codebooks | roles)
+
+
 def _dry_run(parameters: dict[str, Any], environment: str) -> int:
-    from reasonpath.pipelines.intake import read_study
-    from reasonpath.pipelines.parameters import REPLY_STORE
     from reasonpath.rehearsal import rehearse
     from reasonpath.report.estimate import estimate_text
 
-    resolved = resolve_parameters(parameters, environment)
-    store = Path(parameters["out"], REPLY_STORE)
-    with tempfile.TemporaryDirectory() as scratch:
-        store = store if store.exists() else Path(scratch, REPLY_STORE)
-        print(estimate_text(rehearse(read_study(resolved.study), resolved, store).estimate))
+    project = open_project(parameters, environment)
+    known = project.run_in_memory(project.makers(["intake"]), _read_study(project))
+    print(estimate_text(rehearse(project, known, with_stored_replies=True).estimate))
     return 0
 
 
 def _check(args: argparse.Namespace) -> None:
-    from reasonpath.pipelines.intake import read_study
-    from reasonpath.pipelines.parameters import REPLY_STORE
     from reasonpath.rehearsal import rehearse
 
-    intake = read_study(args.study)
-    print("\n".join(intake.notes["description"]["line"]))
-    for warning in intake.notes["warnings"]["warning"]:
+    project = open_project(audit_parameters(args), _environment(args))
+    known = _read_study(project)
+    notes = [known["study_notes"], known["supplied_notes"]]
+    print("\n".join(line for part in notes for line in part["description"]["line"]))
+    for warning in (warning for part in notes for warning in part["warnings"]["warning"]):
         print(f"Warning: {warning}")
-    parameters = resolve_parameters(audit_parameters(args), _environment(args))
-    with tempfile.TemporaryDirectory() as scratch:
-        rehearsal = rehearse(intake, parameters, Path(scratch, REPLY_STORE))
+    rehearsal = rehearse(project, known, with_stored_replies=False)
     print(f"Codings: {'; '.join(rehearsal.codings)}")
     for label, request in rehearsal.prompts.items():
         print(f"\n=== {label}: the first prompt ===")

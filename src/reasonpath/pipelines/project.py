@@ -56,17 +56,19 @@ class Project:
 
     def compute(self, outputs: Collection[str], inputs: Mapping[str, Any]) -> dict[str, Any]:
         """Those datasets of the audit, from as few nodes as make them. No layer is written."""
-        wanted = set(outputs) - set(inputs)
-        makers = [node for node in self.audit.nodes if not wanted.isdisjoint(node.outputs)]
+        makers = self.makers(set(outputs) - set(inputs))
         with ExitStack() as stack:
             given = dict(inputs)
-            if "models" not in given:
+            if "models" in with_sources(self.audit, makers, given).inputs() - set(given):
                 note_places(self.settings.study, self._folder, self.store.parent)
                 stack.enter_context(cluster(self.settings.scheduler))
                 models = Models(self.settings.models, self.store, self.settings.seed)
                 given["models"] = stack.enter_context(models)
             made = self.run_in_memory(makers, given)
         return {name: made[name] for name in outputs}
+
+    def makers(self, datasets: Collection[str]) -> list[Node]:
+        return [node for node in self.audit.nodes if not set(node.outputs).isdisjoint(datasets)]
 
     def run_in_memory(self, nodes: Collection[Node], inputs: Mapping[str, Any]) -> dict[str, Any]:
         """Run `nodes` and their sources; return `inputs` and all that was made."""

@@ -1,5 +1,6 @@
 """The withdrawal itself: find, erase, and then search for what is left."""
 
+import filecmp
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from reasonpath.pipelines.footprint import changing_footprint, read_footprint
 from reasonpath.pipelines.parameters import REPLY_STORE
 from reasonpath.pipelines.runner import study_key
 from reasonpath.pipelines.withdrawn_rows import with_rows_followed
+from reasonpath.reasons.reviewed import forget_reviewed, review_path
 from reasonpath.reasons.sheet import NO_REASON
 from reasonpath.study import load
 from reasonpath.study.identity import clean_ids
@@ -85,6 +87,9 @@ class _Withdrawal:
         self.outcome.left += problems
 
     def erase(self) -> None:
+        self._erase_copied_coders()
+        if rows := forget_reviewed(self.name, self.ids):
+            self.outcome.done.append(f"{review_path(self.name)}: deleted {rows} coded answers.")
         for one in self.claims.stores:
             try:
                 self._clear(one)
@@ -138,6 +143,18 @@ class _Withdrawal:
             footprint.gone.update(map(str, gone - set([] if missing_are_deleted else missing)))
             for one in self.claims.outputs:
                 footprint.folders.setdefault(str(one.folder), str(one.folder))
+
+    def _erase_copied_coders(self) -> None:
+        """A trained coder holds no text to search for, so a copy is known by its bytes."""
+        originals = {one.trained_coder for one in self.claims.outputs if one.trained_coder}
+        others = (path for path in self.places.listing.files if path not in originals)
+        for path in others:
+            try:
+                if any(filecmp.cmp(path, coder, shallow=False) for coder in originals):
+                    path.unlink()
+                    self.outcome.done.append(f"{path}: deleted this copy of the trained coder.")
+            except OSError as error:
+                self.outcome.left.append(f"{path} may be the trained coder: {error.strerror}.")
 
     def _clear(self, one: Outputs) -> None:
         with one.lock():

@@ -19,6 +19,8 @@ from reasonpath.withdrawal.people import TEXT, stacked
 _REPORTS = "08_reporting"
 _HUMAN_TEXT = Path("03_primary", "rationales.parquet")
 _PEOPLE = Path("03_primary", "contexts.parquet")
+_TEACHING = Path("06_models", "teaching.json")
+_WEIGHTS = b'"float32"'
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,11 @@ class Outputs:
     @cached_property
     def answers(self) -> pd.DataFrame:
         return _texts([self.layers / _HUMAN_TEXT])
+
+    @cached_property
+    def trained_coder(self) -> Path | None:
+        path = self.layers / _TEACHING
+        return path if path.exists() and _WEIGHTS in path.read_bytes() else None
 
     def all_texts(self) -> pd.DataFrame:
         """People's answers, and those that simulators gave in their names."""

@@ -3,11 +3,8 @@ from pathlib import Path
 from reasonpath.audit.calibration import CalibrationSettings, calibrate
 from reasonpath.models.hub import Models
 from reasonpath.pipelines.datasets import Tables
-from reasonpath.pipelines.intake import read_study
-from reasonpath.readout.cells import assemble_cells
-from reasonpath.readout.settings import ReadoutSettings
-from reasonpath.reasons.codings import choose_codings, code_people
-from reasonpath.reasons.corrections import apply_overrides
+from reasonpath.pipelines.runner import compute
+from reasonpath.reasons.codings import Codings
 from reasonpath.reasons.extract import ExtractionSettings
 from reasonpath.report.calibration import calibration_page, calibration_text
 from reasonpath.report.publish import publish
@@ -23,16 +20,12 @@ def measure_error_rates(
 ) -> Tables:
     if study is None:
         return calibrate(settings, seed)
-    intake = read_study(study)
-    design, roles, codebook = intake.design, intake.roles, intake.codebooks.items[0]
-    coders = list(intake.supplied["coder"].unique())
-    coding = choose_codings([codebook], coders, design, models, extraction).primary
-    coded = code_people(coding, roles.rationales, intake.supplied, design, models, extraction)
-    reasons = apply_overrides(coded, intake.human_codes)
-    people = assemble_cells(
-        roles.contexts, roles.outcomes, roles.rationales, reasons, ReadoutSettings(), seed
-    )
-    return calibrate(settings, seed, people, design, codebook)
+    parameters = {"study": study, "seed": seed}
+    given = {"models": models, "params:extraction": extraction}
+    planned = compute(["codings"], parameters, inputs=given)["codings"]
+    given["codings"] = Codings(items=[coding := planned.primary])
+    made = compute(["cells", "design"], parameters, inputs=given)
+    return calibrate(settings, seed, coding.rows(made["cells"]), made["design"], coding.codebook)
 
 
 def report_error_rates(tables: Tables, seed: int, folder: Path, tracker: Tracker) -> str:

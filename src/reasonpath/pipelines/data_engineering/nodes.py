@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 TAKEN_NAMES = {HUMAN, *REFERENCES, *SOURCES}
 
 
-def open_study(name: str) -> tuple[StudySpec, Codebooks]:
+def open_study(name: str) -> StudySpec:
     study = with_rows_followed(load.open_study(name), name)
     if study.unsettled:
         raise InputError(
@@ -38,7 +38,7 @@ def open_study(name: str) -> tuple[StudySpec, Codebooks]:
             )
         )
     gather(*(partial(images.digest, one.image) for one in study.concepts.values() if one.image))
-    return study, read_codebooks(study)
+    return study
 
 
 def read_codebooks(study: StudySpec) -> Codebooks:

@@ -6,12 +6,8 @@ from reasonpath.pipelines.data_engineering import nodes
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
-            Node(
-                nodes.open_study,
-                "params:study",
-                ["study", "codebooks"],
-                name="open_study",
-            ),
+            Node(nodes.open_study, "params:study", "study", name="open_study"),
+            Node(nodes.read_codebooks, "study", "codebooks", name="read_codebooks"),
             Node(
                 nodes.split_roles,
                 "study",
