@@ -233,6 +233,13 @@ def test_every_question_about_a_concept_is_drafted(init):
     assert len(split_roles(spec).answers) == 5 * size
 
 
+@pytest.mark.parametrize("form", ["${}.50", "{},75 €"])
+def test_a_price_with_its_currency_is_a_number(init, form):
+    spec = init(long_table(fair_price=[form.format(n) for n in points(5, 3, 30, 144)]))
+    assert spec.questions["fair_price"].kind == "number"
+    assert "As written, it gives 144 cells" in init.said
+
+
 def test_ratings_alone_make_a_study(init):
     spec = init(wide_table(["A", "B"], id=range(PEOPLE)).filter(regex="id|intent"))
     assert totals(spec) == {"A": points(0).sum(), "B": points(1).sum()}

@@ -3,7 +3,7 @@
 import re
 
 from reasonpath.init.layout import Question
-from reasonpath.init.vocabulary import AGAINST, FOR, INTENT, LIKING, RATING
+from reasonpath.init.vocabulary import AGAINST, FOR, INTENT, LIKING, NUMBER, RATING
 from reasonpath.readers.table import listed
 
 _MOST_OPTIONS = 12
@@ -66,7 +66,7 @@ def _side(question: Question) -> str | None:
 
 
 def _all_numbers(question: Question) -> bool:
-    return bool(question.answers.values.str.fullmatch(r"(-?[0-9]+([.][0-9]+)?)?").all())
+    return bool(question.answers.values.str.fullmatch(f"(?:{NUMBER})?").all())
 
 
 def _has_options(question: Question) -> bool:

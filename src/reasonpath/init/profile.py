@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from reasonpath.init.scales import Scale, guess_scale
-from reasonpath.init.vocabulary import DESCRIPTOR, OPEN_QUESTION, RATING
+from reasonpath.init.vocabulary import DESCRIPTOR, NUMBER, OPEN_QUESTION, RATING
 from reasonpath.readers.table import Table, fold, fold_name
-from reasonpath.study.column import Column
+from reasonpath.study.column import Column, per_value
 from reasonpath.study.contacts import mask_contacts
 from reasonpath.study.lists import split_answers
 from reasonpath.study.numeric import could_list_choices, split_label
@@ -63,6 +64,11 @@ class Profile:
     def given(self) -> pd.Series:
         return self.answers.values[~self.answers.blank]
 
+    @cached_property
+    def _answer_numbers(self) -> np.ndarray:
+        """The same number for answers that differ only in how they are typed."""
+        return pd.factorize(per_value(self.given, lambda one: fold(one).removesuffix(".")))[0]
+
     @property
     def question(self) -> str:
         return self.answers.table.questions.get(self.name, "")
@@ -86,7 +92,7 @@ class Profile:
     def follows(self, other: "Profile", tolerance: float = 0) -> bool:
         """Whether each of the other column's values goes with one value of this one."""
         keys = other.answers.values[~self.answers.blank]
-        pairs = pd.DataFrame({"key": keys, "answer": self.given}).drop_duplicates()
+        pairs = pd.DataFrame({"key": keys, "answer": self._answer_numbers}).drop_duplicates()
         return bool(len(pairs) <= (1 + tolerance) * keys.nunique())
 
     def named(self, pattern: str) -> bool:
@@ -144,7 +150,7 @@ def _kind(profile: Profile) -> Kind:
         return "scale"
     if _lists_numbers(profile):
         return "multi-select"
-    if given.str.fullmatch(r"-?\d+([.,]\d+)?").mean() > 0.9 and given.nunique() > 2:
+    if given.str.fullmatch(NUMBER).mean() > 0.9 and given.nunique() > 2:
         return "number"
     if profile.answers.table.import_ids.get(profile.name, "").endswith("_TEXT") and (
         given.nunique() > len(given) / 4 and not profile.mentions("id|code")

@@ -20,3 +20,4 @@ DESCRIPTOR = (
     r"|region|country|tier|languages?|urban\w*|area|bfi|openness|conscientiousness|extraversion"
     r"|agreeableness|neuroticism"
 )
+NUMBER = r"[$€£¥₹]? ?-?[0-9]+(?:[.,][0-9]+)* ?[$€£¥₹%]?"  # an answer, not a name
