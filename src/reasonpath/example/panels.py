@@ -1,4 +1,7 @@
-"""Two scripted panels. They read the planted truth, which no real simulator can do."""
+"""Two scripted panels. They read the planted truth, which no real simulator can do.
+
+They write few texts of their own, since coding each new text would slow a newcomer's first run.
+"""
 
 from typing import Any
 
@@ -6,7 +9,14 @@ import numpy as np
 import pandas as pd
 
 from reasonpath.example.people import Person
-from reasonpath.example.survey import CONCEPTS, draw_appeal, draw_reasons, outcome_near, recruit
+from reasonpath.example.survey import (
+    CONCEPTS,
+    CORE_REASONS,
+    draw_appeal,
+    draw_reasons,
+    generate,
+    recruit,
+)
 from reasonpath.example.wording import write_rationale
 from reasonpath.stats.seeds import rng_for
 
@@ -18,21 +28,28 @@ def generate_panels(
     seed: int = 0, recruited: int = 100, extra_twins: int = 200
 ) -> dict[str, pd.DataFrame]:
     """Both give the same ratings. Only the first gives the reasons that led to them."""
+    people = generate(seed, recruited)
+    said = people.truth.merge(people.responses.rename(columns={"id": "respondent"}))
+    phrasebooks = [said[said["concept"] == concept] for concept in CONCEPTS]
     rows = []
     for number in range(recruited + extra_twins):
         twin = f"S{number + 1:03d}" if number < recruited else f"T{number + 1 - recruited:03d}"
         person, signs = recruit(rng_for(seed, "sunscreen", number))
-        answers = _twin(person, signs, rng_for(seed, "sunscreen", "twin", number))
+        answers = _twin(person, signs, phrasebooks, rng_for(seed, "sunscreen", "twin", number))
         rows += [{"id": twin} | answer for answer in answers]
     faithful = pd.DataFrame(rows)
     twins = faithful.head(recruited * len(CONCEPTS))
     rng = rng_for(seed, "sunscreen", "stock reasons")
-    stock = [_stock_rationale(intent, rng) for intent in twins["intent"]]
-    return {"scripted_faithful": faithful, "scripted_wrong_reasons": twins.assign(why=stock)}
+    stock = {intent: _stock_rationale(intent, rng) for intent in range(1, 6)}
+    wrong = twins.assign(why=twins["intent"].map(stock))
+    return {"scripted_faithful": faithful, "scripted_wrong_reasons": wrong}
 
 
 def _twin(
-    person: Person, signs: list[dict[str, int]], rng: np.random.Generator
+    person: Person,
+    signs: list[dict[str, int]],
+    phrasebooks: list[pd.DataFrame],
+    rng: np.random.Generator,
 ) -> list[dict[str, Any]]:
     recalled = [
         draw_reasons(person, concept, rng)
@@ -40,15 +57,23 @@ def _twin(
         for concept, own in enumerate(signs)
     ]
     intents = np.clip(np.round(draw_appeal(person, recalled, rng)), 1, 5).astype(int).tolist()
-    answers = []
-    for concept, intent, reasons in zip(CONCEPTS, intents, recalled, strict=True):
-        said = reasons | outcome_near(intent, any(reasons.values()), rng)
-        answers.append({"concept": concept, "intent": intent, "why": write_rationale(said, rng)})
-    return answers
+    return [
+        {"concept": concept, "intent": intent, "why": _nearest_words(reasons, said, rng)}
+        for concept, intent, reasons, said in zip(
+            CONCEPTS, intents, recalled, phrasebooks, strict=True
+        )
+    ]
+
+
+def _nearest_words(reasons: dict[str, int], said: pd.DataFrame, rng: np.random.Generator) -> str:
+    """The words of someone whose reasons are the most like these."""
+    planted = said[[f"Z:{name}" for name in CORE_REASONS]].to_numpy()
+    distance = np.abs(planted - [reasons[name] for name in CORE_REASONS]).sum(axis=1)
+    return said["why"].iloc[rng.choice(np.flatnonzero(distance == distance.min()))]
 
 
 def _stock_rationale(intent: int, rng: np.random.Generator) -> str:
     """Texture and safety explain every rating, and a middling one has a reason on each side."""
     direction = int(np.sign(intent - 3))
-    sides = [direction] * 2 if direction else rng.permutation([1, -1]).tolist()
+    sides = [direction] * 2 if direction else [1, -1]
     return write_rationale(dict(zip(_STOCK_REASONS, sides, strict=True)), rng)

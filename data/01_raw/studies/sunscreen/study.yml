@@ -8,8 +8,8 @@ about: >
   person's reasons, derives the ratings from them and assembles the rationales from model-written
   phrases. The concepts and personas are invented too. The results show how the audit works, and
   say nothing about sunscreen buyers or about how well a model simulates people. The two panels are
-  scripts that read the planted truth. They give the same ratings, one for the planted reasons and
-  one for stock reasons.
+  scripts that read the planted truth. They give the same ratings, one for the planted reasons, in
+  words borrowed from the respondents, and one for stock reasons.
 
 responses: responses.csv
 respondent: id
