@@ -74,7 +74,7 @@ def test_an_audit_writes_the_contract_logs_it_and_reruns_without_a_call(
         len(table("evidence").query("source == 'human'"))
         == table("reasons").query("source == 'human'")[list(PHRASES)].abs().sum().sum()
     )
-    assert "subgroups" in capsys.readouterr().out.splitlines()[-1]
+    assert "Next step" in capsys.readouterr().out
     html = Path("out/report.html").read_text()
     assert html.index("are synthetic") < html.index("<h2>")
 

@@ -48,7 +48,8 @@ class Audit:
 
     def _repr_html_(self) -> str:
         page = html.escape(self.report.read_text(encoding="utf-8"))
-        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:44rem;border:0"></iframe>'
+        style = "width:100%;height:44rem;border:0"
+        return f'<iframe sandbox="allow-scripts" srcdoc="{page}" style="{style}"></iframe>'
 
 
 def load_audit(folder: str | Path) -> Audit:

@@ -13,6 +13,7 @@ from reasonpath.errors import InputError
 from reasonpath.models.settings import ModelSettings
 from reasonpath.readout.settings import ReadoutSettings
 from reasonpath.reasons.extract import ExtractionSettings
+from reasonpath.report.settings import ReportSettings
 from reasonpath.simulate.settings import SimulationSettings
 from reasonpath.strict import Strict
 from reasonpath.worth.settings import WorthSettings
@@ -32,6 +33,7 @@ class RunSettings(Strict):
     simulation: SimulationSettings
     verdict: VerdictSettings
     worth: WorthSettings
+    report: ReportSettings
     calibration: CalibrationSettings
     calibration_study: str | None
     simbench: SimbenchSettings

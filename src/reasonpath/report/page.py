@@ -1,9 +1,11 @@
 """The blocks that a report is made of, and their HTML. All text is escaped."""
 
 import base64
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.resources import files
 from typing import Any
 
 import jinja2
@@ -48,6 +50,7 @@ class Table:
     note: str = ""
     folded: bool = False
     badges: Sequence[str] = ("verdict", "Verdict")
+    stacks: bool = False  # on a phone, each row becomes a paragraph
 
     @property
     def columns(self) -> list[tuple[str, str]]:
@@ -87,7 +90,15 @@ class Picture:
         return "data:image/svg+xml;base64," + base64.b64encode(self.files["svg"]).decode()
 
 
-Block = Text | Heading | Bullets | Facts | Table | Picture
+@dataclass(frozen=True)
+class Part:
+    """A block with a template of its own, which reads `values` as `part`."""
+
+    template: str
+    values: Mapping[str, Any]
+
+
+Block = Text | Heading | Bullets | Facts | Table | Picture | Part
 
 
 @dataclass(frozen=True)
@@ -99,13 +110,15 @@ class Section:
 
 @dataclass(frozen=True)
 class Page:
-    """`notices` and `conclusion` make the first screen. A section with no blocks is left out."""
+    """`notices`, `conclusion` and `opening` make the first screen. Empty sections are left out."""
 
     title: str
     subtitle: str
     conclusion: Sequence[str]
     sections: Sequence[Section]
     notices: Sequence[str] = field(default_factory=tuple)
+    opening: Sequence[Block] = ()
+    scripts: Sequence[str] = ()  # files beside the templates; no other script may run
 
     @property
     def pictures(self) -> list[Picture]:
@@ -113,16 +126,27 @@ class Page:
         return [block for block in blocks if isinstance(block, Picture)]
 
     def html(self) -> str:
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader("reasonpath.report", "templates"),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        environment.filters["value"] = format_value
-        environment.filters["kind"] = lambda block: type(block).__name__
-        return environment.get_template("page.html").render(page=self, version=__version__)
+        folder = files("reasonpath.report") / "templates"
+        scripts = [(folder / name).read_text(encoding="utf-8") for name in self.scripts]
+        digests = (base64.b64encode(hashlib.sha256(x.encode()).digest()).decode() for x in scripts)
+        allowed = " ".join(f"'sha256-{digest}'" for digest in digests) or "'none'"
+        template = _environment().get_template("page.html")
+        return template.render(page=self, scripts=scripts, allowed=allowed, version=__version__)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("reasonpath.report", "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["value"] = format_value
+    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return environment
 
 
 def format_value(value: Any) -> str:

@@ -16,13 +16,17 @@ STAGING = ".staging"
 
 
 def publish(
-    folder: Path, page: Page, summary: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]
+    folder: Path,
+    page: Page,
+    summary: Mapping[str, Any],
+    tables: Mapping[str, pd.DataFrame],
+    handout: Mapping[str, bytes] | None = None,
 ) -> None:
     """Write everything aside first, so that a failure leaves the last outputs whole."""
     staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     try:
-        files = _stage(staging, page, tables)
+        files = _stage(staging, page, tables, handout or {})
         stamp = {"format": OUTPUT_FORMAT, "version": __version__}
         write_json(staging / "summary.json", {**stamp, **summary, "files": files})
         for stale in set(published_files(folder)) - {folder / name for name in files}:
@@ -45,8 +49,12 @@ def published_files(folder: Path) -> list[Path]:
     return [path for path in paths if path.resolve().is_relative_to(folder.resolve())]
 
 
-def _stage(staging: Path, page: Page, tables: Mapping[str, pd.DataFrame]) -> list[str]:
+def _stage(
+    staging: Path, page: Page, tables: Mapping[str, pd.DataFrame], handout: Mapping[str, bytes]
+) -> list[str]:
     write_text(staging / "report.html", page.html())
+    for name, content in handout.items():
+        (staging / name).write_bytes(content)
     for name, table in tables.items():
         write_csv(staging / "tables" / f"{name}.csv", table)
     (staging / "figures").mkdir()

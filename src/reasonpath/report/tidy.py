@@ -56,3 +56,7 @@ def tidy(
 
 def spoken(name: str) -> str:
     return name.replace("_", " ")
+
+
+def cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"

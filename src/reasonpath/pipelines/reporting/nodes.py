@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -7,14 +8,20 @@ from reasonpath.files import jsonable
 from reasonpath.models.settings import ChatRole
 from reasonpath.pipelines.datasets import Tables
 from reasonpath.pipelines.runs import run_params
-from reasonpath.reasons.codings import Codings
+from reasonpath.reasons.codings import Codebooks, Codings
+from reasonpath.report.audit.advice import advise
+from reasonpath.report.audit.disclosure import disclosure
 from reasonpath.report.audit.document import audit_page
 from reasonpath.report.audit.exports import csv_tables
+from reasonpath.report.audit.opening import conclusion, notices, people_said
+from reasonpath.report.audit.reason_views import reason_views
 from reasonpath.report.audit.results import Results
-from reasonpath.report.audit.scorecard import conclusion
 from reasonpath.report.audit.summary import summarise
 from reasonpath.report.audit.terminal import scorecard_text
+from reasonpath.report.audit.toplines import topline_table
+from reasonpath.report.audit.verbatims import without_verbatims
 from reasonpath.report.publish import publish
+from reasonpath.report.settings import ReportSettings
 from reasonpath.study.design import Design
 from reasonpath.tracking import Tracker
 
@@ -30,7 +37,9 @@ def total_usage(*snapshots: pd.DataFrame) -> pd.DataFrame:
 def gather_results(
     design: Design,
     codings: Codings,
+    codebooks: Codebooks,
     seed: int,
+    settings: ReportSettings,
     checks: Tables,
     plan: Tables,
     **found: pd.DataFrame | Tables,
@@ -38,13 +47,25 @@ def gather_results(
     tables: Tables = {}
     for name, value in found.items():
         tables |= value if isinstance(value, dict) else {name: value}
-    return Results(design, codings, seed, tables, checks, plan)
+    if not settings.verbatims:
+        tables, checks = without_verbatims(tables), without_verbatims(checks)
+    results = Results(design, codings, seed, tables, checks, plan, codebooks, settings.verbatims)
+    return replace(results, tables=tables | {"toplines": topline_table(results)})
 
 
 def write_report(results: Results, folder: Path) -> dict[str, Any]:
-    summary = summarise(results)
-    summary = {"conclusion": conclusion(results, summary["reason_lift"]), **summary}
-    publish(folder, audit_page(results, summary), summary, csv_tables(results))
+    views, summary = reason_views(results), summarise(results)
+    for name, advice in advise(results, summary).items():
+        summary["simulators"][name]["advice"] = advice
+    summary = {
+        "conclusion": conclusion(results, summary),
+        "notices": notices(results, summary),
+        "people_said": people_said(results, views),
+        "disclosure": disclosure(results, summary),
+        **summary,
+    }
+    page = audit_page(results, summary, views)
+    publish(folder, page, summary, csv_tables(results))
     return jsonable(summary)
 
 
@@ -61,4 +82,4 @@ def log_report(results: Results, summary: dict[str, Any], folder: Path, tracker:
     metrics |= usage[["cost", "total_cost"]].sum(skipna=False).to_dict()
     tracker.describe(params, metrics)
     tracker.artifacts(folder)
-    return f"Report: {folder / 'report.html'}\n\n{scorecard_text(summary)}"
+    return f"{scorecard_text(summary)}\n\nReport: {folder / 'report.html'}"

@@ -5,7 +5,9 @@ from reasonpath.pipelines.reporting import nodes
 _RESULTS = {
     "design": "design",
     "codings": "codings",
+    "codebooks": "codebooks",
     "seed": "params:seed",
+    "settings": "params:report",
     "checks": "readout_checks",
     "plan": "simulation_plan",
     "answers": "coded_answers",
@@ -14,6 +16,8 @@ _RESULTS = {
     name: name
     for name in (
         "rationales",
+        "human_answers",
+        "coded_other_ends",
         "intake",
         "human_reasons",
         "coder_quality",

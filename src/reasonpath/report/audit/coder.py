@@ -130,4 +130,4 @@ def _themes(results: Results) -> list[Block]:
         folded=True,
     )
     # The sentences are made of respondents' words.
-    return [*([Bullets(lines)] if lines and getattr(results, "verbatims", True) else []), *table]
+    return [*([Bullets(lines)] if lines and results.verbatims else []), *table]

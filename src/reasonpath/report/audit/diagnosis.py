@@ -6,9 +6,10 @@ import pandas as pd
 
 from reasonpath.columns import CELL, OK, with_role
 from reasonpath.report.audit import figures
+from reasonpath.report.audit.labels import source_label
 from reasonpath.report.audit.results import Results
 from reasonpath.report.page import Block, Heading, Picture, Section, Table
-from reasonpath.report.tidy import spoken, tidy
+from reasonpath.report.tidy import cut, spoken, tidy
 from reasonpath.stats.seeds import rng_for
 
 _SHARES = ["people", "simulator"]
@@ -48,7 +49,7 @@ def diagnosis_section(results: Results) -> Section:
         )
     ]
     for source in results.simulators:
-        blocks += [Heading(source), *_diagnosis(results, source)]
+        blocks += [Heading(source_label(results, source)), *_diagnosis(results, source)]
     return Section("Where the simulators part from people", blocks)
 
 
@@ -97,7 +98,8 @@ def _diagnosis(results: Results, source: str) -> list[Block]:
 def _points(points: pd.DataFrame, caption: str, voice: str, folded: bool) -> list[Table]:
     quotes = points.filter(like="quote_").to_numpy()[:, :2]
     said = [
-        "\n".join(f"“{_cut(q)}”" for q in row if isinstance(q, str) and q) or None for row in quotes
+        "\n".join(f"“{cut(q, _LONGEST_QUOTE)}”" for q in row if isinstance(q, str) and q) or None
+        for row in quotes
     ]
     return tidy(
         points.assign(said=said),
@@ -111,8 +113,8 @@ def _points(points: pd.DataFrame, caption: str, voice: str, folded: bool) -> lis
 
 def side_by_side_section(results: Results) -> Section:
     blocks: list[Block] = []
-    for place, source in enumerate(results.simulators):
-        blocks += tidy(_pairs(results, source), source, folded=place >= 2)
+    for place, source in enumerate(results.simulators if results.verbatims else []):
+        blocks += tidy(_pairs(results, source), source_label(results, source), folded=place >= 2)
     return Section("People and simulators, side by side", blocks)
 
 
@@ -151,9 +153,9 @@ def _told(rows: pd.DataFrame, ratings: pd.Series, results: Results) -> list[str]
         facts = [] if pd.isna(rating) else [f"Rating {round(rating, 1):g}"]
         if not pd.isna(signs).any():
             facts.append(", ".join(coded) or "no core reason")
-        told.append("\n".join(filter(None, [f"“{_cut(text)}”" if text else "", " · ".join(facts)])))
+        told.append(
+            "\n".join(
+                filter(None, [f"“{cut(text, _LONGEST_QUOTE)}”" if text else "", " · ".join(facts)])
+            )
+        )
     return told
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"

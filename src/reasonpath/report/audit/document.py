@@ -1,41 +1,62 @@
 """The audit's page, in the order that a reader needs it."""
 
+from dataclasses import replace
 from typing import Any
 
+from reasonpath.report.audit.advice import ranked
 from reasonpath.report.audit.checks import checks_section
 from reasonpath.report.audit.coder import coder_section
 from reasonpath.report.audit.decision import decision_section
 from reasonpath.report.audit.diagnosis import diagnosis_section, side_by_side_section
+from reasonpath.report.audit.explorer import reasons_section
 from reasonpath.report.audit.provenance import provenance_section, robustness_section
 from reasonpath.report.audit.readouts import readout_section, substitution_section
+from reasonpath.report.audit.reason_views import ReasonView
 from reasonpath.report.audit.results import Results
-from reasonpath.report.audit.sample import study_section
-from reasonpath.report.audit.scorecard import notices, scorecard_section
+from reasonpath.report.audit.sample import concepts_section, study_section
+from reasonpath.report.audit.scorecard import scorecard_section
+from reasonpath.report.audit.topline_panels import toplines_section
 from reasonpath.report.audit.worth import worth_section
-from reasonpath.report.page import Page
+from reasonpath.report.page import Facts, Page, Part, Section
+from reasonpath.report.tidy import cut
 
-_SECTIONS = (
-    scorecard_section,
-    worth_section,
-    decision_section,
-    readout_section,
-    substitution_section,
+_SECTIONS = (scorecard_section, worth_section, decision_section, concepts_section)
+_APPENDIX = (
     diagnosis_section,
     side_by_side_section,
     coder_section,
+    readout_section,
+    substitution_section,
     robustness_section,
     checks_section,
     study_section,
     provenance_section,
 )
+_MOST_CARDS = 3
+_LONGEST_QUESTION = 160
 
 
-def audit_page(results: Results, summary: dict[str, Any]) -> Page:
-    size = "{respondents:,} respondents, {concepts:,} concepts, {cells:,} answers".format(**summary)
+def audit_page(results: Results, summary: dict[str, Any], views: list[ReasonView]) -> Page:
+    advice = list(ranked(summary).values())
+    cards = {"first": advice[:_MOST_CARDS], "rest": advice[_MOST_CARDS:]}
     return Page(
         title=f"Reason audit: {results.design.name}",
-        subtitle=f"{size}. “{results.design.question}”",
-        notices=notices(results),
-        conclusion=summary["conclusion"],
-        sections=[section(results) for section in _SECTIONS],
+        subtitle=subtitle(results, summary),
+        notices=summary["notices"],
+        conclusion=summary["conclusion"][:1],
+        opening=[Part("advice.html", cards | {"people": summary["people_said"]})],
+        sections=[
+            toplines_section(results),
+            reasons_section(results, views),
+            *(section(results) for section in _SECTIONS),
+            Section("Disclosure", [Facts(summary["disclosure"])]),
+            *(replace(section(results), appendix=True) for section in _APPENDIX),
+        ],
+        scripts=["vendor/chart.umd.min.js", "charts.js", "toplines.js", "reasons.js"],
     )
+
+
+def subtitle(results: Results, summary: dict[str, Any]) -> str:
+    concepts = f"{summary['concepts']:,} concept{'s' * (summary['concepts'] != 1)}"
+    question = cut(results.design.question, _LONGEST_QUESTION)
+    return f"{summary['respondents']:,} respondents, {concepts}. Main question: “{question}”"

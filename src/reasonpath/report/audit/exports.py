@@ -8,6 +8,7 @@ from reasonpath.columns import CELL, HUMAN, OK, role_columns, with_role
 from reasonpath.decision.audit import TABLES as DECISION_TABLES
 from reasonpath.report.audit.results import Results, Tables
 from reasonpath.report.audit.sample import study_tables
+from reasonpath.report.audit.verbatims import without_verbatims
 from reasonpath.simulate.generate import first_run
 from reasonpath.worth.tables import COLUMNS as WORTH_TABLES
 
@@ -17,7 +18,7 @@ _QUESTION_ANSWERS = [*_KEYS, "question", "status", "rated_by", "number", "chosen
 # By the stage that makes them. A table that is not listed stays in the catalog.
 _PUBLISHED = {
     *("exclusions", "coder_quality", "coder_scores", "corrected_shares", "usage"),
-    *("coder_training", "text_themes"),
+    *("toplines", "coder_training", "text_themes"),
     *("scores", "lifts", "coefficients", "ablation", "signed", "tuning"),
     *("findings", "finding_tests", "coder_risk"),
     *("controls", "substitution", "simulators", "agreement", "reason_agreement", "voice_selection"),
@@ -53,7 +54,8 @@ def csv_tables(results: Results) -> Tables:
         or len(results.design.open_ends) > 1
     ):
         tables["question_answers"] = first_run(results["all_answers"])[_QUESTION_ANSWERS]
-    return {name: table for name, table in tables.items() if len(table)}
+    filled = {name: table for name, table in tables.items() if len(table)}
+    return filled if results.verbatims else without_verbatims(filled)
 
 
 def _coded(results: Results) -> pd.DataFrame:

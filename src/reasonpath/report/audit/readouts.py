@@ -4,6 +4,7 @@ import pandas as pd
 
 from reasonpath.audit.agreement import METRICS
 from reasonpath.report.audit import figures
+from reasonpath.report.audit.opening import reasons_matter
 from reasonpath.report.audit.results import METHODS, Results
 from reasonpath.report.page import Block, Picture, Section, Text
 from reasonpath.report.tidy import tidy
@@ -15,7 +16,11 @@ _OVERLAP = [metric for metric in METRICS if metric not in _SIGNS]
 
 
 def readout_section(results: Results) -> Section:
+    title = "Do people's reasons explain their ratings?"
+    if not results.coding.codebook.reasons:
+        return Section(title, [])
     blocks: list[Block] = [
+        *map(Text, reasons_matter(results)),
         Text(
             "A readout predicts each rating from the respondent (D), their habits in the category "
             "(K) and the concept (X), with or without their reasons (Z) and intermediate ratings "
@@ -51,10 +56,13 @@ def readout_section(results: Results) -> Section:
         blocks += tidy(
             shown, "The lift from Zcore under each coding", columns=columns, interval_of="lift"
         )
-    return Section("Do people's reasons explain their ratings?", blocks)
+    return Section(title, blocks)
 
 
 def substitution_section(results: Results) -> Section:
+    title = "Can simulated reasons stand in for them?"
+    if not results.coding.codebook.reasons:
+        return Section(title, [])
     agreement = results["agreement"]
     keys = ["source", "method", "deployable", "cells"]
     blocks: list[Block] = [
@@ -118,7 +126,7 @@ def substitution_section(results: Results) -> Section:
         *tidy(agreement, "Sign confusion and prevalence", columns=[*keys, *_SIGNS], folded=True),
         *_voice_pool(results),
     ]
-    return Section("Can simulated reasons stand in for them?", blocks)
+    return Section(title, blocks)
 
 
 def _voice_pool(results: Results) -> list[Block]:

@@ -1,11 +1,13 @@
 """Everything that the pipelines found, gathered for the report."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
-from reasonpath.reasons.codings import Coding, Codings
+from reasonpath.audit.verdict.names import short
+from reasonpath.reasons.codings import Codebooks, Coding, Codings
 from reasonpath.simulate.generate import first_run
 from reasonpath.study.design import Design
 
@@ -32,9 +34,15 @@ class Results:
     tables: Tables
     checks: Tables
     plan: Tables
+    codebooks: Codebooks
+    verbatims: bool = True  # whether anyone's own words may be shown
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        return self._primary_tables[name]
+        if name not in self._primary:
+            table = self.tables[name]
+            own = "coding" in table and name not in _ACROSS_CODINGS
+            self._primary[name] = self.coding.rows(table) if own else table
+        return self._primary[name]
 
     def __contains__(self, name: str) -> bool:
         return name in self.tables
@@ -57,19 +65,37 @@ class Results:
     def answers(self) -> pd.DataFrame:
         return first_run(self["answers"])
 
+    @cached_property
+    def rated_by(self) -> dict[str, set[str]]:
+        """Each simulator's ways of giving a rating."""
+        ways = self["all_answers"][["source", "rated_by"]].drop_duplicates()
+        return {str(source): set(own) for source, own in ways.groupby("source")["rated_by"]}
+
     def of(self, name: str, source: str) -> pd.DataFrame:
         table = self[name]
         return table[table["source"] == source].drop(columns="source")
 
     def concept_label(self, concept: str) -> str:
-        label = self.design.concepts[concept].label
-        return f"{concept}: {label}" if label and label != concept else concept
+        """Short enough for a sentence or an axis, and unlike any other concept's."""
+        return self._labels.get(concept, concept)
 
     @cached_property
-    def _primary_tables(self) -> Tables:
-        coded = {name for name, table in self.tables.items() if "coding" in table}
-        by_coding = {name: self.coding.rows(self.tables[name]) for name in coded - _ACROSS_CODINGS}
-        return self.tables | by_coding
+    def _labels(self) -> dict[str, str]:
+        labels = {key: one.label or key for key, one in self.design.concepts.items()}
+        cut = Counter(short(label) for label in labels.values() if short(label) != label)
+        named = {
+            key: short(key) + f": {short(label)}" * (label != key and cut[short(label)] < 2)
+            for key, label in labels.items()
+        }
+        taken = Counter(named.values())
+        return {
+            key: name if taken[name] == 1 else f"{name} ({place})"
+            for place, (key, name) in enumerate(named.items(), 1)
+        }
+
+    @cached_property
+    def _primary(self) -> Tables:
+        return {}
 
 
 _ACROSS_CODINGS = {"finding_tests", "coder_risk"}

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from reasonpath.columns import MULTI_SELECT_SEPARATOR, role_columns
+from reasonpath.report.audit.gallery import gallery
 from reasonpath.report.audit.results import Results, Tables
 from reasonpath.report.page import Block, Section
-from reasonpath.report.tidy import spoken, tidy
+from reasonpath.report.tidy import cut, spoken, tidy
 from reasonpath.simulate.arms import SOURCES
 
 _ROLES = {
@@ -16,12 +17,22 @@ _ROLES = {
     "Z": "reasons, coded from the rationale",
 }
 _MOST_LEVELS = 8
+_LONGEST_TEXT = 700
+
+
+def concepts_section(results: Results) -> Section:
+    table = _concepts(results)
+    table["text"] = [cut(text, _LONGEST_TEXT) or None for text in table["text"]]
+    note = "Long texts are cut here, and whole in tables/concepts.csv."
+    caption, folded = "What each concept said", len(table) > _MOST_LEVELS
+    cropped = any(len(one.text) > _LONGEST_TEXT for one in results.design.concepts.values())
+    listed = tidy(table, caption, note * cropped, columns=["concept", "text"], folded=folded)
+    return Section("The concepts", [*gallery(results), *listed])
 
 
 def study_section(results: Results) -> Section:
     tables = study_tables(results)
     blocks: list[Block] = [
-        *tidy(tables["concepts"], "The concepts, as the simulator saw them"),
         *tidy(tables["codebook"], "The codebook", folded=True),
         *tidy(tables["respondents"], "Who answered", "Counts are unweighted.", folded=True),
         *tidy(results["exclusions"], "Who was left out, rule by rule", folded=True),

@@ -1,134 +1,128 @@
-"""The first screen: the conclusion in plain words, and what each simulator can be trusted for."""
+"""Every verdict, with the sentence behind it."""
 
 from typing import Any
 
 import pandas as pd
 
 from reasonpath.audit.verdict.uses import USES
+from reasonpath.report.audit.disclosure import coder_sentence
+from reasonpath.report.audit.labels import job, shown_verdict, source_label
+from reasonpath.report.audit.questions import verdicts_by_question
 from reasonpath.report.audit.results import Results
-from reasonpath.report.audit.summary import coder_quality
-from reasonpath.report.page import Block, Facts, Section, Table, Text
-from reasonpath.report.tidy import tidy
+from reasonpath.report.page import Block, Bullets, Facts, Heading, Section, Table, Text
 
-USE_QUESTIONS = {name: use.question for name, use in USES.items()}
+VERDICT_WORDS = {
+    "pass": "Close enough to people, even allowing for chance.",
+    "fail": "Too far from people, even allowing for chance.",
+    "no pass": "Its overall figure does not fail, but a named fault rules out a pass.",
+    "undecided": "This study cannot tell. That is not a pass.",
+    "not assessed": "The study or the simulator lacks what the check needs.",
+}
 _REFERENCES = {
-    "another_person": "Reference: another person",
-    "echo": "Reference: the concept's text",
-    "silence": "Reference: silence",
-    "category_norm": "Rival: the other concepts",
+    "another_person": "Another person's answer",
+    "echo": "The concept's own text",
+    "silence": "Silence",
+    "category_norm": "Rival: the other concepts' average",
     "descriptor_model": "Rival: a model of descriptors",
 }
-_MOST_SPELT_OUT = 3
-
-
-def notices(results: Results) -> list[str]:
-    said = []
-    if results.design.synthetic:
-        said.append(
-            "The respondents in this study are synthetic: a program wrote their answers. This "
-            "page shows how the audit works, and is no evidence about people or products."
-        )
-    simulated = len(results.plan["portraits"])
-    everyone = results["human_reasons"]["respondent"].nunique()
-    if 0 < simulated < everyone:
-        models = " and ".join(results.plan["sources"]["model"].unique())
-        said.append(
-            f"{models} simulated a random sample of {simulated:,} of the {everyone:,} respondents."
-        )
-    return said
-
-
-def conclusion(results: Results, lift: dict[str, Any]) -> list[str]:
-    overview = results["overview"][~results["overview"]["reference"]]
-    if overview.empty:
-        return [reasons_matter(results, lift), "No simulator was audited, so there is no verdict."]
-    each = [f"{row.source}: {row.headline}" for row in overview.itertuples()]
-    spelt_out = each if len(each) <= _MOST_SPELT_OUT else []
-    return [_overall(results, overview), *spelt_out, reasons_matter(results, lift)]
-
-
-def _overall(results: Results, overview: pd.DataFrame) -> str:
-    verdicts = results["verdicts"][~results["verdicts"]["reference"]]
-    grid = verdicts.pivot(index="source", columns="use", values="verdict")
-    why = grid[["reasons", "objections"]]
-    sound, unsound = (why == "pass").all(axis=1), (why == "fail").any(axis=1)
-    lucky = list(overview.loc[overview["right_ratings_wrong_reasons"], "source"])
-    said = []
-    if lucky:
-        said.append(
-            f"Right ratings, wrong reasons: do not rely on {', '.join(lucky)} "
-            "for why people answer as they do."
-        )
-    if sound.any():
-        said.append(
-            f"{', '.join(grid.index[sound])} gave people's reasons and objections "
-            "about as often as they do."
-        )
-    if said:
-        return " ".join(said)
-    unassessed = (why == "not_assessed").all(axis=1)
-    if unassessed.all():
-        return "No simulator gave reasons that could be assessed."
-    if (unsound | unassessed).all():
-        these = "this simulator" if len(grid) == 1 else "these simulators"
-        return f"Do not rely on {these} to tell you why people answer as they do."
-    return "This study does not show that any simulator gives people's reasons."
-
-
-def reasons_matter(results: Results, lift: dict[str, Any]) -> str:
-    mae = results["scores"].drop_duplicates("readout").set_index("readout")["mae"]
-    low, high = lift["ci"]
-    figures = (
-        f"the error in predicting a rating goes from {mae['DKX']:.2f} to {mae['DKX+Zcore']:.2f} "
-        f"points (a gain of {lift['mae']:.2f}; 95% interval {low:.2f} to {high:.2f})."
-    )
-    if low > 0:
-        return f"People's own reasons help to explain their ratings: with them, {figures}"
-    return (
-        f"People's coded reasons do not clearly explain their ratings: with them, {figures} "
-        "Check the codebook and the coder before relying on any verdict about reasons."
-    )
+_MOST_ACROSS = 4
 
 
 def scorecard_section(results: Results) -> Section:
     if not results.simulators:
         return Section("Scorecard", [])
-    blocks: list[Block] = [_matrix(results), Text(coder_sentence(results), muted=True)]
-    blocks.append(Facts(USE_QUESTIONS))
-    for source in results.simulators:
-        blocks += tidy(
-            results.of("verdicts", source),
-            f"{source}, use by use",
-            columns=["use", "verdict", "estimate", "tolerance", "sentence"],
-            headers={"estimate": "Estimate [90% interval]", "sentence": "In words"},
-            interval_of="estimate",
-            folded=len(results.simulators) > _MOST_SPELT_OUT,
-        )
-    return Section("What each simulator can be trusted for", blocks)
+    several = len(results.simulators) > 1
+    blocks: list[Block] = [_matrix(results)] if several else []
+    blocks += [_in_words(results, source, several) for source in results.simulators]
+    blocks.append(Facts(VERDICT_WORDS))
+    blocks += [Text(sentence, muted=True) for sentence in results["seal"]["sentence"]]
+    blocks.append(Text(coder_sentence(results), muted=True))
+    blocks += [*_comparisons(results), *_other_questions(results), _references(results)]
+    return Section("Scorecard", blocks)
+
+
+def verdict_grid(results: Results, sources: list[str]) -> pd.DataFrame:
+    """A row for each use, and a column for each source."""
+    rows = results["verdicts"]
+    rows = rows.assign(verdict=[shown_verdict(row) for row in rows.to_dict("records")])
+    grid = rows.pivot(index="use", columns="source", values="verdict")
+    return grid.loc[[use for use in USES if use in grid.index], sources]
+
+
+def use_label(use: str) -> str:
+    return f"{job(use).capitalize()} ({use})"
 
 
 def _matrix(results: Results) -> Table:
-    overview = results["overview"].set_index("source")
-    grid = results["verdicts"].pivot(index="source", columns="use", values="verdict")
-    grid = grid.loc[overview.index, list(USE_QUESTIONS)].rename(columns=str.capitalize)
-    badges = list(grid)
-    grid.insert(0, "Simulator", [_REFERENCES.get(name, name) for name in grid.index])
-    grid["Reason gap"] = overview["reason_gap"]
-    note = (
-        "A pass or a fail needs the whole interval on one side of the study's tolerance. The "
-        "reason gap is 0 when each reason is given as often as people give it, and 1 for silence. "
-        "The reference rows cost no model call: a simulator is worth its price only if it beats "
-        "the rivals."
-    )
-    return Table(grid, "", note, badges=badges)
+    grid = verdict_grid(results, results.simulators)
+    grid = grid.rename(columns=lambda name: source_label(results, name))
+    if grid.shape[1] > _MOST_ACROSS:
+        return _badges(grid.rename(index=lambda use: job(use).capitalize()).T, "Simulator", "")
+    return _badges(grid.rename(index=use_label), "Job", "")
 
 
-def coder_sentence(results: Results) -> str:
-    coding = results.coding
-    coder = f"Reasons were coded by {coding.coder} ({coding.coder_model})."
-    if (quality := coder_quality(results, coding)) is None:
-        return f"{coder} Its quality on this study was not measured."
+def _references(results: Results) -> Table:
+    overview = results["overview"]
+    grid = verdict_grid(results, list(overview.loc[overview["reference"], "source"]))
+    note = "These cost no model call. A simulator is worth its price only if it beats the rivals."
+    grid = grid.rename(index=use_label, columns=_REFERENCES)
+    return _badges(grid, "Job", "How answers with no LLM fare on the same checks", note, True)
+
+
+def _badges(
+    grid: pd.DataFrame, corner: str, caption: str, note: str = "", folded: bool = False
+) -> Table:
+    shown = grid.rename_axis(corner).reset_index(allow_duplicates=True)
+    return Table(shown, caption, note, folded, badges=list(grid))
+
+
+def _in_words(results: Results, source: str, folded: bool) -> Table:
+    rows = [
+        (use_label(row["use"]), shown_verdict(row), row["sentence"] + _range(row))
+        for row in results.of("verdicts", source).to_dict("records")
+    ]
+    table = pd.DataFrame(rows, columns=["Job", "Verdict", "Why"])
+    return Table(table, f"{source_label(results, source)}, job by job", folded=folded, stacks=True)
+
+
+def _range(row: dict[Any, Any]) -> str:
+    if pd.isna(row["low"]) or pd.isna(row["high"]):
+        return ""
     return (
-        f"{coder} Against {quality['entries']:,.0f} labels from people, its signed F1 is "
-        f"{quality['f1']:.2f} and Krippendorff's alpha {quality['alpha']:.2f}."
+        f"\n90% interval: {row['low']:z.3f} to {row['high']:z.3f}, against a limit of "
+        f"{row['tolerance']:.3g}."
     )
+
+
+def _comparisons(results: Results) -> list[Block]:
+    if "comparisons" not in results or not 1 < len(results.simulators) <= _MOST_ACROSS:
+        return []
+    clear = results["comparisons"].query("better != ''")
+    clear = clear.assign(
+        worse=clear["first"].mask(clear["first"] == clear["better"], clear["second"])
+    )
+    said = [
+        f"{better} is closer to people than {worse} at {', '.join(map(job, rows['use']))}."
+        for (better, worse), rows in clear.groupby(["better", "worse"], sort=False)
+    ]
+    none = ["This study does not separate the simulators on any job."]
+    return [Heading("Which is closer to people?"), Bullets(said or none)]
+
+
+def _other_questions(results: Results) -> list[Block]:
+    questions, rows = results.design.questions, verdicts_by_question(results)
+    rows = rows[~rows["question"].isin([results.design.asked, *results.design.open_ends])]
+    rows = rows[~rows["question"].isin([name for name in questions if questions[name].explains])]
+    rows = rows[rows["verdict"] != "not_assessed"]
+    if rows.empty:
+        return []
+    rows = rows.assign(verdict=[shown_verdict(row) for row in rows.to_dict("records")])
+    blocks: list[Block] = [Heading("The other questions")]
+    for source, own in rows.groupby("source", sort=False):
+        grid = own.pivot(index="question", columns="use", values="verdict").fillna("not_assessed")
+        grid = grid.loc[own["question"].unique(), [use for use in USES if use in grid]]
+        grid = grid.rename(columns=lambda use: job(use).capitalize())
+        note = "For a question with options, estimating ratings means matching the answers' shares."
+        label = source_label(results, str(source))
+        blocks.append(_badges(grid, "Question", label, note, len(results.simulators) > 2))
+    return blocks

@@ -36,6 +36,7 @@ def summarise(results: Results) -> dict[str, Any]:
     return {
         "study": results.design.name,
         "synthetic": results.design.synthetic,
+        "verbatims": results.verbatims,
         "seed": results.seed,
         "cells": len(cells),
         "respondents": cells["respondent"].nunique(),
@@ -78,16 +79,20 @@ def coder_quality(results: Results, coding: Coding) -> dict[str, float] | None:
     return scores[scores["reason"] == OVERALL].iloc[0][["entries", "f1", "alpha"]].to_dict()
 
 
-def _coding_entry(results: Results, coding: Coding) -> dict[str, Any]:
-    scores, lifts = (coding.rows(results.tables[name]) for name in ("scores", "lifts"))
-    scores, lifts = scores[scores["learner"] == "ridge"], lifts[lifts["learner"] == "ridge"]
+def reason_lift(results: Results, coding: Coding) -> dict[str, Any]:
+    lifts = coding.rows(results.tables["lifts"]).query("learner == 'ridge'")
     lift = lifts[(lifts["baseline"] == BASELINE) & (lifts["readout"] == MAIN)].iloc[0]
+    return {"mae": lift["lift"], "ci": [lift["low"], lift["high"]]}
+
+
+def _coding_entry(results: Results, coding: Coding) -> dict[str, Any]:
+    scores = coding.rows(results.tables["scores"]).query("learner == 'ridge'")
     return {
         "codebook": {"name": coding.codebook.name, "hash": coding.codebook.hash},
         "extractor": {"name": coding.coder, "model": coding.coder_model},
         "coder_quality": coder_quality(results, coding),
         "readouts": _keyed(scores.drop(columns="learner"), "readout"),
-        "reason_lift": {"mae": lift["lift"], "ci": [lift["low"], lift["high"]]},
+        "reason_lift": reason_lift(results, coding),
     }
 
 

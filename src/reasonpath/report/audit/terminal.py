@@ -1,20 +1,41 @@
-"""The scorecard as plain text, from the summary."""
+"""The first screen as plain text, from the summary."""
 
 import textwrap
 from typing import Any
 
+from reasonpath.report.audit.advice import advice_lines, ranked
+from reasonpath.report.audit.labels import job
+
 _WIDTH = 100
+_MOST_ADVISED = 3
 
 
 def scorecard_text(summary: dict[str, Any]) -> str:
-    lines = [f"Reason audit: {summary['study']}"]
-    if summary["synthetic"]:
-        lines.append("The respondents are synthetic: this is a demonstration, not evidence.")
-    lines += ["", *(textwrap.fill(sentence, _WIDTH) for sentence in summary["conclusion"])]
-    for name, simulator in summary["simulators"].items():
-        lines += ["", f"{name} ({simulator['answers']:,} answers, {simulator['failed']:,} failed)"]
-        for use, row in simulator["scorecard"].items():
-            lead = f"  {use:<11} {row['verdict'].replace('_', ' '):<13}"
-            first, *rest = textwrap.wrap(row["sentence"], _WIDTH - len(lead))
-            lines += [lead + first, *(" " * len(lead) + line for line in rest)]
-    return "\n".join(lines)
+    """A summary of an earlier release has no advice and no notices."""
+    synthetic = ["The respondents are synthetic: this is a demonstration, not evidence."]
+    notices = summary.get("notices", synthetic * summary["synthetic"])
+    opening = [f"Reason audit: {summary['study']}", *notices, *summary.get("people_said", [])]
+    parts = [[textwrap.fill(line, _WIDTH) for line in opening]]
+    advised = dict(list(ranked(summary).items())[:_MOST_ADVISED])
+    for name, entry in summary["simulators"].items():
+        label = entry.get("advice", {}).get("label", name)
+        title = f"{label} ({entry['answers']:,} answers, {entry['failed']:,} failed)"
+        lines = advice_lines(advised[name]) if name in advised else _in_brief(entry["verdicts"])
+        parts.append([title, *(_indented(key, text) for key, text in lines.items())])
+    parts.append([textwrap.fill(summary["conclusion"][0], _WIDTH)])
+    return "\n\n".join("\n".join(part) for part in parts)
+
+
+def _in_brief(verdicts: dict[str, str]) -> dict[str, str]:
+    return {
+        verdict.replace("_", " ").capitalize(): "; ".join(
+            job(use) for use in verdicts if verdicts[use] == verdict
+        )
+        for verdict in ("pass", "fail", "undecided", "not_assessed")
+        if verdict in verdicts.values()
+    }
+
+
+def _indented(key: str, text: str) -> str:
+    lead = f"  {key:<21}"
+    return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))

@@ -1,0 +1,80 @@
+"""What must travel with the figures: what is synthetic, from which model, and the limits."""
+
+from datetime import date
+from typing import Any
+
+from reasonpath import __version__
+from reasonpath.report.audit.labels import model_of
+from reasonpath.report.audit.results import Results
+from reasonpath.report.audit.summary import coder_quality
+from reasonpath.study.answers import FROM_TEXT, TOPLINES
+
+_HOW = {
+    FROM_TEXT: "its ratings were inferred from its text",
+    TOPLINES: "delivered as shares, each base counting as that many answers",
+}
+_LIMITS = (
+    "A verdict holds for these people, concepts, questions and models, and does not carry over to "
+    "another category or model. Intervals allow for sampling error alone, not for who could be "
+    "reached. Reasons are those that the codebook names and the coder finds, and a stated reason "
+    "need not be the cause of a rating. Simulated answers are not interviews: do not add them to "
+    "the base."
+)
+
+
+def disclosure(results: Results, summary: dict[str, Any]) -> dict[str, str]:
+    lines = {
+        "Synthetic answers": _synthetic(results),
+        "Models": "; ".join(_model(results, name, summary) for name in results.simulators),
+        "Date": f"Report made on {date.today():%d %B %Y} with reasonpath {__version__}.",
+        "Sample": _sample(results, summary),
+        "Coding of reasons": coder_sentence(results),
+        "Limits": _LIMITS,
+    }
+    if not results.verbatims:
+        lines["Quotations"] = "People's and simulators' own words were left out."
+    return {name: text for name, text in lines.items() if text}
+
+
+def coder_sentence(results: Results) -> str:
+    coding = results.coding
+    if not coding.codebook.reasons:
+        return "The main question has no written answers, so no reasons were coded for it."
+    coder = f"Reasons were coded automatically, by the {coding.coder} coder ({coding.coder_model})."
+    if coding.supplied:
+        coder = f"People's reasons were supplied with the study ({coding.coder})."
+    if (quality := coder_quality(results, coding)) is None:
+        return f"{coder} The quality of the coding was not measured on this study."
+    return (
+        f"{coder} Against {quality['entries']:,.0f} labels supplied as a check, it scores "
+        f"{quality['f1']:.2f} out of 1 (signed F1), and Krippendorff's alpha is "
+        f"{quality['alpha']:.2f}."
+    )
+
+
+def _synthetic(results: Results) -> str:
+    if results.design.synthetic:
+        return "All of them. A program also wrote the answers shown as people's."
+    if not results.simulators:
+        return "None. Every figure comes from people."
+    return (
+        f"Every answer from {', '.join(results.simulators)}. Figures marked People come from "
+        "people alone. A blend or a forecast draws on both."
+    )
+
+
+def _model(results: Results, name: str, summary: dict[str, Any]) -> str:
+    entry = summary["simulators"][name]
+    how = [words for kind, words in _HOW.items() if kind in results.rated_by.get(name, ())]
+    failed = f" of which {entry['failed']:,} failed" if entry["failed"] else ""
+    counts = f"{entry['answers']:,} answers{failed}"
+    return f"{name}: {', '.join([model_of(results, name), counts, *how])}"
+
+
+def _sample(results: Results, summary: dict[str, Any]) -> str:
+    weighted = results["cells"]["weight"].nunique() > 1
+    concepts = f"{summary['concepts']:,} concept{'s' * (summary['concepts'] != 1)}"
+    return (
+        f"{summary['respondents']:,} respondents gave {summary['cells']:,} ratings of {concepts} "
+        f"on the main question. Figures are {'' if weighted else 'not '}weighted."
+    )

@@ -1,0 +1,150 @@
+"""The section on reasons: a chart with filters, and the answers behind each bar."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.columns import HUMAN
+from reasonpath.report.audit.labels import source_label
+from reasonpath.report.audit.reason_views import ALL, FEWEST_IN_SEGMENT, ReasonView, Voice
+from reasonpath.report.audit.results import Results
+from reasonpath.report.page import Block, Bullets, Part, Section, Table, Text
+from reasonpath.stats.seeds import rng_for
+
+# What keeps the page of a large study small.
+_QUOTE_BYTES = 3_000_000
+_MOST_SHARES = 500_000
+_LONGEST_QUOTE = 600
+_BYTES_BESIDE_A_QUOTE = 50
+_LEAST_GAP = 0.03
+_MOST_SAID = 3
+
+
+def reasons_section(results: Results, views: list[ReasonView]) -> Section:
+    if not views:
+        return Section("Reasons", [])
+    blocks: list[Block] = [
+        Text(
+            "Each written answer is read for the reasons that it gives, for and against. A bar is "
+            "the share of written answers that give the reason."
+        ),
+        Bullets(reason_sentences(views[0])),
+        Part("reasons.html", {"data": _data(results, views)}),
+        _overall(results, views[0]),
+    ]
+    return Section("Reasons", blocks)
+
+
+def commonest(view: ReasonView) -> str:
+    shares, count = view.voices[HUMAN].overall, len(view.codebook.core)
+    tops = {
+        "in favour": int(shares[:count].argmax()),
+        "against": count + int(shares[count:].argmax()),
+    }
+    said = [
+        f"{view.mentions[k][0]} {side} ({shares[k]:.0%})" for side, k in tops.items() if shares[k]
+    ]
+    return f"People's commonest reasons: {'; '.join(said)}." if said else "People gave no reason."
+
+
+def reason_sentences(view: ReasonView) -> list[str]:
+    ours, said = view.voices[HUMAN].overall, [commonest(view)]
+    for name, voice in list(view.voices.items())[1 : 1 + _MOST_SAID]:
+        k = int(np.abs(voice.overall - ours).argmax())
+        if abs(voice.overall[k] - ours[k]) >= _LEAST_GAP:
+            said.append(
+                f"{name} is furthest from people on “{view.meanings[k]}”: "
+                f"{voice.overall[k]:.0%} of its answers, against {ours[k]:.0%} of theirs."
+            )
+    return said
+
+
+def _overall(results: Results, view: ReasonView) -> Table:
+    table = pd.DataFrame(view.mentions, columns=["Reason", "Side"]).assign(Meaning=view.meanings)
+    for name, voice in view.voices.items():
+        shares = [f"{share:.0%}" for share in voice.overall]
+        table.insert(table.shape[1], source_label(results, name), shares, allow_duplicates=True)
+    return Table(table, "What each reason means, and its share over all concepts", folded=True)
+
+
+def _data(results: Results, views: list[ReasonView]) -> dict[str, Any]:
+    voices = [voice for view in views for voice in view.voices.values()]
+    crossed = sum(voice.shares.size for voice in voices) <= _MOST_SHARES
+    room = _QUOTE_BYTES // len(voices) * results.verbatims
+    rng = rng_for(results.seed, "quotes")
+    questions = [
+        {
+            "label": f"{view.question}: {view.wording}",
+            "concepts": view.concepts,
+            "segments": view.segments,
+            "reasons": [reason for reason, side in view.mentions if side == "for"],
+            "meanings": view.meanings,
+            "sources": [
+                {
+                    "name": name,
+                    "label": source_label(results, name),
+                    "shares": _shares(voice, crossed),
+                    **_quotes(voice, view.codebook.core, room, rng),
+                }
+                for name, voice in view.voices.items()
+            ],
+        }
+        for view in views
+    ]
+    facts = {"verbatims": results.verbatims, "crossed": crossed, "fewest": FEWEST_IN_SEGMENT}
+    return {"questions": questions, **facts}
+
+
+def _shares(voice: Voice, crossed: bool) -> dict[str, list[int]]:
+    """By "concept,segment": the base, then each share in thousandths."""
+    scaled = voice.shares.to_numpy() * [1, *[1000] * (voice.shares.shape[1] - 1)]
+    return {
+        f"{concept},{segment}": row
+        for (concept, segment), row in zip(
+            voice.shares.index, scaled.round().astype(int).tolist(), strict=True
+        )
+        if crossed or ALL in (concept, segment)
+    }
+
+
+def _quotes(voice: Voice, core: list[str], room: int, rng: np.random.Generator) -> dict[str, Any]:
+    """Each is [concept, segments, rating, text, {mention: where its words start and end}]."""
+    answers = voice.answers[(voice.answers["text"] != "") & voice.mentions.any(axis=1)]
+    texts = answers["text"].astype(str)
+    texts = texts.mask(texts.str.len() > _LONGEST_QUOTE, texts.str[:_LONGEST_QUOTE] + "…")
+    order = _fair_order(answers["concept"].to_numpy(), voice.mentions[answers.index], rng)
+    sizes = np.array([len(json.dumps(x, ensure_ascii=False).encode()) for x in texts], dtype=int)
+    sizes += _BYTES_BESIDE_A_QUOTE + 8 * texts.str.count("[<>&']").to_numpy(dtype=int)
+    kept = order[np.cumsum(sizes[order]) <= room]
+    quotes = [
+        [
+            int(row.concept),
+            np.flatnonzero(voice.member[row.Index]).tolist(),
+            None if pd.isna(row.rating) else round(row.rating, 1),
+            row.text,
+            _spans(row.text, json.loads(row.evidence), voice.mentions[row.Index], core),
+        ]
+        for row in answers.assign(text=texts).iloc[rng.permutation(kept)].itertuples()
+    ]
+    return {"quotes": quotes, "sampled": len(kept) < len(answers)}
+
+
+def _fair_order(concepts: np.ndarray, mentions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """At random, but so that every bar of every concept has one answer before any has two."""
+    shuffled = rng.permutation(len(concepts))
+    given = mentions[shuffled]
+    turns = pd.DataFrame(given).groupby(concepts[shuffled]).cumsum().to_numpy(dtype=float)
+    return shuffled[np.argsort(turns.min(axis=1, where=given, initial=np.inf), kind="stable")]
+
+
+def _spans(
+    text: str, evidence: dict[str, str | None], given: np.ndarray, core: list[str]
+) -> dict[int, list[int]]:
+    spans = {}
+    for mention in np.flatnonzero(given).tolist():
+        words = evidence.get(core[mention % len(core)]) or ""
+        start = text.lower().find(words.lower()) if words else -1
+        spans[mention] = [start, start + len(words)] if start >= 0 else []
+    return spans

@@ -1,0 +1,60 @@
+"""What the report calls simulators, uses and verdicts, in words that need no glossary."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from reasonpath.audit.verdict.names import listed
+from reasonpath.columns import HUMAN
+from reasonpath.report.audit.results import Results
+from reasonpath.study.answers import FROM_TEXT, TOPLINES
+
+JOBS = {
+    "ratings": "estimating ratings",
+    "winner": "picking the best concept",
+    "order": "ranking concepts",
+    "reasons": "counting each reason",
+    "themes": "finding the main themes",
+    "objections": "finding objections",
+    "path": "finding what drives ratings",
+    "people": "predicting individuals",
+    "subgroups": "comparing segments",
+}
+BARRED = "no pass"
+_RATED_BY = {FROM_TEXT: "rated from its text", TOPLINES: "toplines only"}
+
+
+def job(use: str) -> str:
+    return JOBS.get(use, use)
+
+
+def jobs(uses: Iterable[str]) -> str:
+    return listed([job(use) for use in uses], len(JOBS))
+
+
+def shown_verdict(row: Mapping[Any, Any]) -> str:
+    """A pass that a fault bars is not a want of people, so it does not read as undecided."""
+    return BARRED if row.get("barred") else str(row["verdict"])
+
+
+def tags(results: Results, source: str) -> list[str]:
+    """What a reader must be told wherever a simulator's figures stand."""
+    panel = results.design.panels.get(source)
+    how = results.rated_by.get(source, ())
+    return ["scripted"] * bool(panel and panel.scripted) + [
+        words for kind, words in _RATED_BY.items() if kind in how
+    ]
+
+
+def source_label(results: Results, source: str) -> str:
+    if source == HUMAN:
+        return "People (synthetic)" if results.design.synthetic else "People"
+    said = [tag for tag in tags(results, source) if tag not in source]
+    return f"{source} ({', '.join(said)})" if said else source
+
+
+def model_of(results: Results, source: str) -> str:
+    arms = results.plan["sources"].set_index("source")["model"]
+    panel = results.design.panels.get(source)
+    if panel and panel.scripted:
+        return "a script, not a language model"
+    return arms.get(source) or (panel and panel.model) or "model not stated"

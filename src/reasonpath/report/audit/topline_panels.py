@@ -1,0 +1,94 @@
+"""The section of toplines: one table for each question and measure, shown one at a time."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.audit.verdict.names import short
+from reasonpath.report.audit.labels import source_label
+from reasonpath.report.audit.results import Results
+from reasonpath.report.audit.toplines import FEWEST_MARKED, MEAN, PLACE, SHARE, TOP_TWO
+from reasonpath.report.page import MISSING, Part, Section
+from reasonpath.study.questions import Question
+
+_MOST_CELLS = 12_000  # on the whole page; results.xlsx has them all
+_FEWEST_ROWS = 10
+NOTE = (
+    "An arrow marks a figure that is clearly above or below people's: the 90% interval of the "
+    f"difference leaves out zero, and both bases are at least {FEWEST_MARKED}. About one figure in "
+    "ten would be marked by chance alone. A simulator's own range does not allow for its bias."
+)
+
+
+class Cell(NamedTuple):
+    figure: str
+    mark: str
+    detail: str
+    numbers: str  # for the chart
+
+
+@dataclass(frozen=True)
+class Panel:
+    measure: str
+    percent: bool
+    sources: list[str]
+    rows: list[tuple[str, list[Cell | None]]]
+    rows_left_out: int
+
+
+def toplines_section(results: Results) -> Section:
+    table = results["toplines"]
+    size = table.groupby(["question", "measure", "source"]).ngroups
+    most = max(_FEWEST_ROWS, _MOST_CELLS // size)
+    questions = [
+        {
+            "label": question_label(str(name), results.design.questions[str(name)]),
+            "panels": [_panel(results, x, most) for _, x in rows.groupby("measure", sort=False)],
+        }
+        for name, rows in table.groupby("question", sort=False)
+    ]
+    return Section("Toplines", [Part("toplines.html", {"questions": questions, "note": NOTE})])
+
+
+def question_label(name: str, question: Question) -> str:
+    return question.question if question.shorthand else f"{name}: {question.question}"
+
+
+def measure_label(measure: str, question: Question) -> str:
+    if measure == TOP_TWO:
+        low, high = question.ends
+        return f"Share rating {high - 1} or {high}" if high - low >= 3 else f"Share rating {high}"
+    scale = " ({} to {})".format(*question.scale) if question.scale else ""
+    return {MEAN: f"Average{scale}", SHARE: "Share choosing", PLACE: "Average place"}[measure]
+
+
+def row_label(results: Results, question: Question, concept: str, answer: str) -> str:
+    option = results.concept_label(answer) if question.among_concepts else short(answer)
+    return " · ".join(filter(None, [results.concept_label(concept), option])) or "All respondents"
+
+
+def _panel(results: Results, table: pd.DataFrame, most: int) -> Panel:
+    records = table.to_dict("records")
+    question, measure = results.design.questions[records[0]["question"]], records[0]["measure"]
+    percent, sources = measure in (TOP_TWO, SHARE), list(table["source"].unique())
+    cells: dict[tuple[str, str], dict[str, Cell]] = {}
+    for row in records:
+        cells.setdefault((row["concept"], row["answer"]), {})[row["source"]] = _cell(row, percent)
+    rows = [
+        (row_label(results, question, *key), [own.get(source) for source in sources])
+        for key, own in list(cells.items())[:most]
+    ]
+    labels = [source_label(results, source) for source in sources]
+    return Panel(measure_label(measure, question), percent, labels, rows, len(cells) - len(rows))
+
+
+def _cell(row: dict[Any, Any], percent: bool) -> Cell:
+    form = ".0%" if percent else "z,.1f" if abs(row["estimate"]) >= 20 else "z.2f"
+    ends = [row["estimate"], row["low"], row["high"]]
+    figure, low, high = (MISSING if np.isnan(end) else format(end, form) for end in ends)
+    mark = ("▲" if row["difference"] > 0 else "▼") if row["differs"] else ""
+    span = "" if np.isnan(row["low"]) else f"{low} to {high}, "
+    numbers = " ".join(f"{end:.4g}" for end in ends if not np.isnan(end))
+    return Cell(figure, mark, f"{span}base {row['base']:,}", numbers)

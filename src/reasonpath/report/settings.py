@@ -1,0 +1,7 @@
+"""The `report` parameters."""
+
+from reasonpath.strict import Strict
+
+
+class ReportSettings(Strict):
+    verbatims: bool = True

@@ -1,0 +1,130 @@
+// The chart of reasons, its filters, and the answers behind a bar. explorer.py writes the data.
+"use strict";
+
+(() => {
+  const ALL = -1, PAGE = 5;
+  const root = document.querySelector("#reasons");
+  if (!root) return;
+  const data = JSON.parse(root.querySelector("script").textContent);
+  const [simulator, question, concept, segment, reason] = root.querySelectorAll("select");
+  const percent = (thousandths) => `${Math.round(Math.abs(thousandths) / 10)}%`;
+  let view, sources;
+
+  function update() {
+    view = data.questions[question.value];
+    const [people, ...others] = view.sources;
+    offer(simulator, numbered(others.map((source) => source.label)));
+    const rated = numbered(view.concepts).filter(([place, label]) => label && people.shares[[place, ALL]]);
+    offer(concept, [[ALL, "All concepts"], ...(rated.length > 1 ? rated : [])]);
+    const offered = data.crossed || +concept.value === ALL;
+    const segments = numbered(view.segments).filter(([place]) => offered && people.shares[[ALL, place]]);
+    offer(segment, [[ALL, "Everyone"], ...segments]);
+    sources = [people, others[simulator.value]].filter(Boolean).map((source) => {
+      const [base, ...shares] = source.shares[[concept.value, segment.value]] ?? [];
+      return { ...source, base, shares };
+    });
+
+    const count = view.reasons.length, overall = people.shares[[ALL, ALL]].slice(1);
+    const order = view.reasons.map((_, k) => k).sort((a, b) => overall[b] + overall[b + count] - overall[a] - overall[a + count]);
+    offer(reason, order.flatMap((k) => [[k, `${view.reasons[k]}: for`], [k + count, `${view.reasons[k]}: against`]]));
+    const few = +segment.value === ALL ? "no written answers" : `fewer than ${data.fewest} written answers`;
+    const bases = sources.map(({ label, base }) => `${label}: ${base ? `base ${base.toLocaleString("en")}` : few}`);
+    const place = [concept, segment].map((select) => select.selectedOptions[0].text).join(", ");
+    root.querySelector("#bases").textContent = `${view.label} · ${place}. ${bases.join("; ")}.`;
+    draw(root.querySelector(".chart"), 96 + 42 * count, bars(order));
+    showAnswers();
+  }
+
+  function bars(order) {
+    const count = order.length;
+    const datasets = sources.flatMap((source, side) => [1, -1].map((sign) => ({
+      label: source.label, sign, stack: side,
+      mentions: order.map((k) => (sign > 0 ? k : k + count)),
+      data: source.base ? order.map((k) => sign * source.shares[sign > 0 ? k : k + count]) : [],
+      backgroundColor: side ? stripes() : PEOPLE, borderColor: side ? SIMULATED : PEOPLE, borderWidth: 1,
+      borderSkipped: false, barPercentage: 0.92, categoryPercentage: 0.78,
+    })));
+    const reach = 1.3 * Math.max(50, ...datasets.flatMap((set) => set.data.map(Math.abs)));
+    const x = {
+      stacked: true, min: -reach, max: reach, title: { display: true, text: "← against          for →" },
+      grid: { color: ({ tick }) => (tick.value ? "#e6eaee" : INK) },
+      ticks: { maxTicksLimit: 7, includeBounds: false, callback: (value) => (Math.abs(value) > 1000 ? null : percent(value)) },
+    };
+    const y = { stacked: true, grid: { display: false }, ticks: { autoSkip: false, callback(row) { return fitted(view.reasons[order[row]], this.chart); } } };
+    const label = ({ dataset, dataIndex, raw }) => `${dataset.label}, ${percent(raw)}: ${view.meanings[dataset.mentions[dataIndex]]}`;
+    const options = {
+      indexAxis: "y", scales: { x, y },
+      plugins: { legend: { labels: { filter: (item) => item.datasetIndex % 2 === 0 } }, tooltip: { callbacks: { label } } },
+      // The whole half of a row counts as its bar, so that a short bar is easy to hit.
+      onClick({ x, y }, _, { scales }) {
+        reason.value = order[Math.max(0, Math.min(count - 1, scales.y.getValueForPixel(y)))] + (scales.x.getValueForPixel(x) < 0 ? count : 0);
+        showAnswers();
+        root.querySelector(".voices").scrollIntoView({ block: "nearest" });
+      },
+    };
+    return { type: "bar", data: { labels: order.map((k) => view.reasons[k]), datasets }, options, plugins: [figures] };
+  }
+
+  // Stripes tell the simulator from people without colour.
+  function stripes() {
+    const pen = Object.assign(document.createElement("canvas"), { width: 6, height: 6 }).getContext("2d");
+    pen.fillStyle = "#fde9d7";
+    pen.fillRect(0, 0, 6, 6);
+    pen.strokeStyle = SIMULATED;
+    pen.stroke(new Path2D("M0 6L6 0"));
+    return pen.createPattern(pen.canvas, "repeat");
+  }
+
+  const figures = {
+    id: "figures",
+    afterDatasetsDraw(chart) {
+      Object.assign(chart.ctx, { fillStyle: INK, textBaseline: "middle", font: `11px ${Chart.defaults.font.family}` });
+      chart.data.datasets.forEach((set, place) => chart.getDatasetMeta(place).data.forEach(({ x, y }, row) => {
+        chart.ctx.textAlign = set.sign > 0 ? "left" : "right";
+        if (Math.abs(set.data[row]) >= 5) chart.ctx.fillText(percent(set.data[row]), x + 3 * set.sign, y);
+      }));
+    },
+  };
+
+  function showAnswers() {
+    root.querySelector("#meaning").textContent = `${reason.selectedOptions[0].text} · ${view.meanings[reason.value]}`;
+    root.querySelector(".voices").replaceChildren(...sources.map(voice));
+  }
+
+  function voice(source) {
+    const box = element("div"), list = element("ul"), more = element("button", "Show more");
+    const quotes = source.quotes.filter(([about, segments, , , mentions]) => source.base && reason.value in mentions
+      && [ALL, about].includes(+concept.value) && [ALL, ...segments].includes(+segment.value));
+    const share = source.base ? `${percent(source.shares[reason.value])} of ${source.base.toLocaleString("en")}` : "too few answers";
+    more.onclick = () => {
+      list.append(...quotes.slice(list.children.length, list.children.length + PAGE).map(quotation));
+      more.hidden = list.children.length === quotes.length;
+    };
+    more.onclick();
+    box.append(element("h5", `${source.label}: ${share}`), element("p", holdings(source, quotes.length), "muted"), list, more);
+    return box;
+  }
+
+  function holdings(source, count) {
+    if (!data.verbatims) return "The answers themselves were left out of this report.";
+    if (!count) return source.shares[reason.value] ? "This page holds no text for these answers." : "";
+    const answers = `${count.toLocaleString("en")} answer${count === 1 ? "" : "s"}`;
+    return source.sampled ? `A sample of ${answers}.` : `${answers}, in random order.`;
+  }
+
+  function quotation([about, , rating, text, mentions]) {
+    const letters = [...text], [start = 0, end = 0] = mentions[reason.value];
+    const item = element("li"), words = element("q");
+    const part = (from, to) => letters.slice(from, to).join("");
+    words.dir = "auto";
+    words.append(part(0, start), end ? element("mark", part(start, end)) : "", part(end));
+    const facts = [view.concepts[about], rating === null ? "" : `rated ${rating}`];
+    item.append(words, element("small", facts.filter(Boolean).join(" · ")));
+    return item;
+  }
+
+  offer(question, numbered(data.questions.map((one) => one.label)));
+  root.hidden = false;
+  root.addEventListener("change", ({ target }) => (target === reason ? showAnswers() : update()));
+  update();
+})();
