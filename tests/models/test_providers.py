@@ -7,18 +7,12 @@ import threading
 import time
 
 import pytest
-from support.endpoint import Endpoint, Response, completion, error
+from support.endpoint import Endpoint, Response, completion, error, routed
 
 from reasonpath.errors import InputError, RunStopped
 from reasonpath.models.chat import Request
 from reasonpath.models.hub import Models
 from reasonpath.models.settings import ModelSettings
-
-
-def routed(status, code, message, headers=None, **metadata):
-    body = {"error": {"code": code, "message": message, "metadata": metadata}}
-    return Response(body, status, headers or {})
-
 
 FLAGGED = routed(403, 403, "Your input was flagged", flagged_input="my credit balance is low")
 REFUSALS = {

@@ -104,6 +104,12 @@ def error(status, message="scripted fault", code=None, param=None, headers=None)
     return Response(body, status, headers or {})
 
 
+def routed(status, code, message, headers=None, **metadata):
+    """An error in OpenRouter's form."""
+    body = {"error": {"code": code, "message": message, "metadata": metadata}}
+    return Response(body, status, headers or {})
+
+
 def html(status=200):
     return Response("<html><body>Sign in</body></html>", status, {"Content-Type": "text/html"})
 
