@@ -24,13 +24,17 @@ _client: ContextVar[Any] = ContextVar("dask_client", default=None)
 
 
 def parallel_map(
-    function: Callable[[Item], Result], items: Iterable[Item], label: str = ""
+    function: Callable[[Item], Result], items: Iterable[Item], label: str = "", apart: bool = False
 ) -> list[Result]:
-    """`function` of each item, in order. It must not write files: it may run on another machine."""
+    """`function` of each item, in order. It must not write files: it may run on another machine.
+
+    `apart` keeps the work out of this process even without a cluster.
+    """
     work = list(items)
+    stream = _in_another_process if apart and not _client.get() else parallel_stream
     results = []
     with progress(len(work), label) as bar:
-        for result in parallel_stream(function, work):
+        for result in stream(function, work):
             results.append(result)
             bar.update()
     return results
@@ -40,6 +44,17 @@ def parallel_stream(function: Callable[[Item], Result], items: Iterable[Item]) -
     """As `parallel_map`, but each result is handed over as soon as those before it are."""
     client = _client.get()
     return _on_cluster(client, function, list(items)) if client else map(function, items)
+
+
+def _in_another_process(
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    # Unlike the standard library's pool, it does not run the user's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(1) as pool:
+        for item in items:
+            yield pool.submit(function, item).result()
 
 
 @contextmanager

@@ -1,7 +1,11 @@
+import sys
+from types import SimpleNamespace
+
 import pytest
 from pydantic import ValidationError
 
 from reasonpath.errors import InputError
+from reasonpath.models.embedded.loading import _device
 from reasonpath.models.hub import Models
 from reasonpath.models.settings import ModelSettings
 
@@ -64,3 +68,12 @@ def test_a_cost_cap_needs_prices():
 def test_settings_survive_a_dump():
     settings = ModelSettings(simulator={"base_url": URL, "model": "m"})
     assert ModelSettings(**settings.model_dump()) == settings
+
+
+def test_apple_s_gpu_is_used_only_on_request(monkeypatch):
+    present = {"cuda": False, "mps": True, "xpu": False}
+    torch = {name: SimpleNamespace(is_available=lambda n=name: present[n]) for name in present}
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(**torch))
+    assert (_device(None), _device("mps")) == ("cpu", "mps")
+    with pytest.raises(InputError, match=r"models\.device is xpu"):
+        _device("xpu")

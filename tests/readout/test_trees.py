@@ -1,7 +1,10 @@
+import sys
+
 import numpy as np
 import pytest
 from support.planted import CODEBOOK, DESIGN, QUICK, planted
 
+from reasonpath.errors import InputError
 from reasonpath.readout import trees
 from reasonpath.readout.encoding import encode_folds
 from reasonpath.readout.fit import MAIN, fit_readouts, readout_columns
@@ -53,3 +56,22 @@ def test_one_training_respondent_is_fitted_untuned():
     predictions, tuning = tuned(planted(2).cells(TREES))
     assert tuning["inner_mae"].isna().all()
     assert np.isfinite(predictions["xgboost"][MAIN]).all()
+
+
+@pytest.mark.slow
+def test_on_macos_xgboost_stays_out_of_this_process_and_gives_the_same(monkeypatch):
+    monkeypatch.setattr(trees, "TREES", 100)  # as in the other process
+    cells = planted(2).cells(TREES)
+    here, _ = tuned(cells)
+    monkeypatch.setattr(trees, "XGBOOST_APART", True)
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    apart, _ = tuned(cells)
+    assert np.array_equal(here["xgboost"][MAIN], apart["xgboost"][MAIN])
+
+
+def test_an_xgboost_without_openmp_names_the_fix(monkeypatch, tmp_path):
+    (tmp_path / "xgboost.py").write_text("raise ValueError('libomp.dylib could not be loaded')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "xgboost", raising=False)
+    with pytest.raises(InputError, match="brew install libomp"):
+        tuned(planted(2).cells(TREES))

@@ -1,6 +1,7 @@
 """Random forest and XGBoost readouts, tuned by Optuna on the training rows alone."""
 
 import json
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reasonpath.errors import InputError
 from reasonpath.parallel import parallel_map
 from reasonpath.readout.cells import deal_folds
 from reasonpath.readout.encoding import Fold
@@ -17,6 +19,8 @@ from reasonpath.stats.seeds import rng_for
 
 INNER_FOLDS = 3
 TREES = 100
+# On macOS, XGBoost and PyTorch each bring an OpenMP, and a process with both can crash.
+XGBOOST_APART = sys.platform == "darwin"
 _TUNING = {
     "learner": "str",
     "readout": "str",
@@ -38,7 +42,13 @@ def _random_forest(trial: Any, seed: int) -> Any:
 
 
 def _xgboost(trial: Any, seed: int) -> Any:
-    from xgboost import XGBRegressor
+    try:
+        from xgboost import XGBRegressor
+    except ValueError:  # its XGBoostError, for a native library that does not load
+        raise InputError(
+            "XGBoost cannot load, which usually means that OpenMP is missing. On macOS, run "
+            "`brew install libomp`. Or take xgboost out of readout.learners."
+        ) from None
 
     return XGBRegressor(
         n_estimators=TREES,
@@ -84,7 +94,8 @@ def tree_predictions(
     size = len(scorer.cells)
     predictions = {name: {readout: np.empty(size) for readout in readouts} for name in learners}
     tuning = []
-    results = parallel_map(_tune_and_predict, jobs, "Tuning tree readouts")
+    apart = XGBOOST_APART and "xgboost" in learners
+    results = parallel_map(_tune_and_predict, jobs, "Tuning tree readouts", apart)
     for job, (predicted, error, parameters) in zip(jobs, results, strict=True):
         clipped = np.clip(predicted, *scorer.design.scale)
         predictions[job.learner][job.readout][job.fold.test] = clipped
