@@ -80,7 +80,7 @@ def test_repair_closes_most_of_a_biased_simulators_gap_on_other_people(tables):
     pd.testing.assert_series_equal(
         shares.sum(), pd.Series(1.0, sorted(PAST | NEW)), check_names=False
     )
-    assert {"ratings", "winner", "order"} <= set(tables["repaired_verdicts"]["use"])
+    assert list(tables["repaired_verdicts"]["use"]) == ["ratings"]
 
 
 def test_repair_cannot_pass_a_simulator_that_knows_nothing_of_the_concepts(study):

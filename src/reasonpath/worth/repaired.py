@@ -7,7 +7,7 @@ import pandas as pd
 
 from reasonpath.audit.verdict.evidence import Evidence
 from reasonpath.audit.verdict.frames import People, Source, read_people, read_sources
-from reasonpath.audit.verdict.scorecard import USES, VerdictSettings, verdict_rows
+from reasonpath.audit.verdict.scorecard import VerdictSettings, verdict_rows
 from reasonpath.audit.verdict.sides import Pair
 from reasonpath.reasons.codebook import Codebook
 from reasonpath.worth.cells import Cells, signed_reasons
@@ -16,8 +16,8 @@ from reasonpath.worth.holdout import held_out_repair
 from reasonpath.worth.repair import repair
 
 GAPS = ("ratings", "reasons")
-# A repair corrects each concept's totals, and says nothing of individuals or groups.
-_TOTALS = ("ratings", "winner", "order", "reasons", "objections", "themes")
+# A repair corrects each concept's totals. It keeps their order, and says nothing of individuals.
+_TOTALS = ("ratings", "reasons", "themes", "objections")
 
 
 def audit_repair(
@@ -37,7 +37,7 @@ def audit_repair(
     tested = read_people(people.cells[scored], people.design, codebook)
     order = people.concepts.get_indexer(tested.concepts)
     repaired, norm = (_source(x[order], tested) for x in (held.repaired, held.norm))
-    verdicts = verdict_rows(repaired, tested, [use for use in USES if use in _TOTALS], settings)
+    verdicts = verdict_rows(repaired, tested, _TOTALS, settings)
     rows = {"repaired": [row for row in verdicts if row["use"] in GAPS]}
     for version, source in {"raw": next(read_sources(tested, answers)), "no_llm": norm}.items():
         rows[version] = verdict_rows(source, tested, GAPS, settings)
@@ -50,7 +50,8 @@ def audit_repair(
         if row["use"] in done
     ]
     shares = _share_rows(people.concepts, held.repaired, people, new=False)
-    return {"repair_gaps": gaps, "repaired_verdicts": [*map(_unnamed, verdicts)]} | shares
+    judged = [_unnamed(row) for row in verdicts if row["use"] == "ratings" or "reasons" in done]
+    return {"repair_gaps": gaps, "repaired_verdicts": judged} | shares
 
 
 def repair_new(record: pd.DataFrame, new: pd.DataFrame, people: People) -> Rows:

@@ -60,7 +60,8 @@ def _new_concepts(results: Results, source: str) -> pd.DataFrame:
     """The simulator's own mean for each concept that people did not rate, and any forecast."""
     means = _main(results, "estimates").query("measure == 'mean'")
     own = means[means["source"] == source]
-    forecasts = own.loc[own["method"] == "forecast", ["concept", "estimate", "low", "high"]]
+    forecasts = _main(results, "forecasts").query("measure == 'mean' and source == @source")
+    forecasts = forecasts.drop(columns="simulator")
     rated = set(means.loc[means["method"] == "people", "concept"]) - set(forecasts["concept"])
     new = own[(own["method"] == "simulator") & ~own["concept"].isin(rated)]
     new = new[["concept"]].assign(simulator=new["estimate"]).merge(forecasts, "left", "concept")
@@ -188,7 +189,10 @@ def _repair(results: Results, found: dict[str, Digest]) -> list[Block]:
     said = [words.repair_sentence(name, x["repair"]) for name, x in found.items() if "repair" in x]
     shown = gaps.assign(figure=_spans(gaps, "estimate", "{:.3f}"))
     wide = _spread(shown, ["source", "question", "use", "tolerance"], "version", _VERSIONS)
-    note = "Smaller is better. The row with no LLM gives every concept the other concepts' shares."
+    note = (
+        "Smaller is better. “No LLM” gives every concept the other concepts' shares. Repair keeps "
+        "the simulator's order of concepts, so its verdicts on winner and order stand."
+    )
     judged = verdicts[["source", "question", "use", "verdict", "sentence"]]
     blocks = [
         *_bullets(said),

@@ -17,7 +17,7 @@ def worth_sentences(name: str, digest: Digest) -> list[str]:
 
 
 def forecast_sentences(name: str, digest: Digest, new: pd.DataFrame) -> list[str]:
-    """`new` has the simulator's `estimate` of each new concept, and its `forecast` if any."""
+    """`new` has the `simulator`'s mean for each new concept, and its forecast if any."""
     if new.empty:
         return []
     if not (made := digest.get("forecast")):
@@ -30,10 +30,9 @@ def forecast_sentences(name: str, digest: Digest, new: pd.DataFrame) -> list[str
     best = new.loc[new["estimate"].idxmax()]
     which = f", the highest of {made['concepts']} new concepts" * (made["concepts"] > 1)
     return [
-        f"From {name}'s record on {made['past_concepts']} past concepts, people would rate "
-        f"{best['concept']} about {best['estimate']:.2f} ({best['low']:.2f} to {best['high']:.2f})"
-        f"{which}. The margin is ±{made['margin']:.2f}, against ±{made['no_llm_margin']:.2f} with "
-        "no LLM."
+        f"People would rate {best['concept']} about {best['estimate']:.2f} ({best['low']:.2f} to "
+        f"{best['high']:.2f}){which}, going by how {name} did on {made['past_concepts']} past "
+        f"concepts. With no LLM the range is {best['no_llm_low']:.2f} to {best['no_llm_high']:.2f}."
     ]
 
 
@@ -59,12 +58,14 @@ def track_sentence(name: str, record: Digest) -> str:
 
 def repair_sentence(name: str, repair: Digest) -> str:
     gaps = repair["ratings"]
+    effect = "narrows" if gaps["repaired"] < gaps["raw"] else "does not narrow"
     beaten = "beats" if gaps["repaired"] < gaps["no_llm"] else "does not beat"
     verdict = repair["verdicts"]["ratings"].replace("_", " ")
     return (
-        f"Repair takes {name}'s rating gap from {gaps['raw']:.3f} to {gaps['repaired']:.3f}, on "
-        f"people and concepts that it did not learn from. That {beaten} the {gaps['no_llm']:.3f} "
-        f"of using no LLM. The repaired simulator's verdict on ratings is “{verdict}”."
+        f"Repair {effect} the rating gap of {name}: it goes from {gaps['raw']:.3f} to "
+        f"{gaps['repaired']:.3f}, on people and concepts that it did not learn from. That {beaten} "
+        f"the {gaps['no_llm']:.3f} of using no LLM. Once repaired, its verdict on ratings is "
+        f"“{verdict}”."
     )
 
 
