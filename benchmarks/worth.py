@@ -1,6 +1,6 @@
 """Coverage and gain of blends, forecasts, repair and screening, by resampling real data.
 
-python benchmarks/worth.py blend|shrinkage|forecast|repair|screen|alarms|cost
+python benchmarks/worth.py blend|shrinkage|forecast|repair|screen|alarms|cost|example
 
 REASONPATH_DATA names the folder of public data sets. A data set's own mean is the truth that
 samples drawn from it must cover, but for stories, which are too small: there it is the held-out
@@ -18,6 +18,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import real_studies
+import yaml
+from scale import write_study
 
 from reasonpath.audit.verdict.scorecard import VerdictSettings
 from reasonpath.pipelines import AUDIT
@@ -102,8 +105,10 @@ def blend_trials(design, estimand, sizes, tilts, samples):
     given = rng.permutation(policies(DESIGNS[2])) if design == "useless" else policies(design)
     people, twins = estimands(ratings, False)[estimand], estimands(given, True)[estimand]
     truth = np.tile(people.mean(axis=0), samples)
-    drawn = twins[rng.integers(len(twins), size=(EXTRA, samples))].reshape(EXTRA, -1)
-    extra = weighted_mean(drawn)
+    drawn = rng.integers(len(twins), size=(EXTRA, samples))
+    extra = alone = weighted_mean(twins[drawn].reshape(EXTRA, -1))
+    if estimand == "top2":
+        alone = weighted_mean(np.floor(twins + 0.25)[drawn].reshape(EXTRA, -1))  # 4 or 5
     liking = (ratings.mean(axis=1) - ratings.mean()) / ratings.mean(axis=1).std()
     for size, tilt in product(sizes, tilts):
         chance = np.exp(tilt * liking) / np.exp(tilt * liking).sum()
@@ -126,9 +131,7 @@ def blend_trials(design, estimand, sizes, tilts, samples):
             ),
             "worth": errors[0] / errors[1],
             "worth claimed": np.mean(one.worth().estimate) / size,
-            "simulator alone covers": covers(extra.interval(), truth)
-            if estimand == "mean"
-            else None,
+            "simulator alone covers": covers(alone.interval(), truth),
         }
 
 
@@ -341,7 +344,6 @@ def alarms(trials=200):
 
 def cost(cells=100_000):
     """Processor seconds of a synthetic audit, and of adding worth and its part of the report."""
-    from scale import write_study
 
     def seconds(names):
         start = time.process_time()
@@ -358,6 +360,24 @@ def cost(cells=100_000):
     )
 
 
+def example(folder=Path("unseen")):
+    """Write a study of 300 people on seven policies, with twins of all 2,058 on all ten.
+
+    Returns what everyone said, which the study's blends and forecasts should cover.
+    """
+    rng, people = rng_for(0, "example"), data("twins", "people.csv.gz")
+    keys = real_studies.policies(Path(os.environ["REASONPATH_DATA"]).resolve())
+    seen = sorted(rng.choice(POLICIES, 7, replace=False))
+    folder.mkdir(exist_ok=True)
+    sample = people.sample(300, random_state=rng)[["respondent", *seen]]
+    sample.to_csv(folder / "people.csv", index=False)
+    panel = keys["panels"]["json_persona"] | {"same_frame": True}
+    keys |= {"format": 1, "name": "unseen", "responses": "people.csv", "panels": {"twins": panel}}
+    del keys["decision"]
+    (folder / "study.yml").write_text(yaml.safe_dump(keys), encoding="utf-8")
+    return pd.DataFrame({"mean": people[POLICIES].mean()}).assign(seen=lambda x: x.index.isin(seen))
+
+
 if __name__ == "__main__":
-    parts = [blend, shrinkage, forecast, repair, screen, alarms, cost]
+    parts = [blend, shrinkage, forecast, repair, screen, alarms, cost, example]
     print({part.__name__: part for part in parts}[sys.argv[1]]().round(3).to_string())

@@ -78,6 +78,7 @@ def test_an_unsound_blend_is_refused_with_its_cause(study, extras, shift, about,
     assert found["worth"].query("use == 'twins'")["supposed"].all()
 
 
+@pytest.mark.slow
 def test_many_small_separate_samples_are_drawn_towards_an_unmatched_panel():
     rng = np.random.default_rng(1)
     appeal = {f"c{i}": x for i, x in enumerate(rng.normal(0, 0.5, 40))}

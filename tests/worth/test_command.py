@@ -142,6 +142,7 @@ def test_a_released_output_folder_gives_the_record_that_an_audit_writes_today(wo
     pd.testing.assert_frame_equal(old[same], new.loc[old.index, same], atol=1e-3)
 
 
+@pytest.mark.slow
 def test_a_history_that_is_no_audit_is_refused_before_any_call(workspace, capsys):
     study = audits.write_study(workspace / "study", history=["../earlier"])
     Path("earlier").mkdir()

@@ -59,6 +59,7 @@ def test_a_simulator_with_no_skill_over_concepts_is_said_to_have_none(study):
     assert "no_skill" in notes(assessed(people, panel.assign(rating=6 - panel["rating"])))
 
 
+@pytest.mark.slow
 def test_no_copy_of_a_text_reaches_its_own_forecast_or_repair(study):
     people, panel = study
     texts = dict.fromkeys(["c0", "c1", "low"], text_of("shared"))

@@ -28,8 +28,12 @@ def explained(terms: np.ndarray, people: np.ndarray) -> Interval:
     totals = terms.sum(axis=0)
     whole, without = _fisher(totals), _fisher(totals - terms)
     ends = student(whole, np.square(without - whole).sum(axis=0), people - 2)
-    squares = [np.tanh(np.maximum(end, 0)) ** 2 for end in ends]
-    return Interval(*(np.maximum(x - (1 - x) / np.maximum(people - 2, 1), 0) for x in squares))
+    return less_one_slope(Interval(*(np.tanh(np.maximum(end, 0)) ** 2 for end in ends)), people)
+
+
+def less_one_slope(share: Interval, people: np.ndarray) -> Interval:
+    """A fitted slope flatters the sample by this much, and costs a blend as much again."""
+    return Interval(*(np.maximum(x - (1 - x) / np.maximum(people - 2, 1), 0) for x in share))
 
 
 def _fisher(sums: np.ndarray) -> np.ndarray:

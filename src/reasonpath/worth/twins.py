@@ -48,6 +48,7 @@ class Twinned:
 
     def worth(self) -> Interval:
         share = gain.explained(gain.moments(self.people, self.twins)[1], self.people.effective)
+        share = gain.less_one_slope(share, self.people.freedom)
         return gain.blend_worth(
             share, self.people.count, self.twins.effective, self.extra.effective
         )
