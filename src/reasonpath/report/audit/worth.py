@@ -90,9 +90,8 @@ def _worth(results: Results, found: dict[str, Digest]) -> list[Block]:
     if len(worth):
         shown = worth.assign(figure=_spans(worth, "worth", "{:,.0f}"))
         wide = _spread(shown, ["source", "question", "measure"], "use", _USES)
-        note = (
-            "Twins add nothing until there are extra twins. Without any, the figure is for 1,000."
-        )
+        note = "Where a simulator has no usable extra twins, the figure is what 1,000 would add."
+        note *= bool((worth["supposed"] & (worth["use"] == "twins")).any())
         blocks.append(_table(results, wide, "Worth in people, on a typical concept", note))
     estimates = results["estimates"]
     blended = estimates[estimates["method"] == "blend"]

@@ -5,6 +5,7 @@ import pandas as pd
 from reasonpath.worth.digest import Digest
 
 _MOST_NAMED = 3
+_CLEAR = 0.9  # a gap that is less than a tenth below another counts as level with it
 
 
 def worth_sentences(name: str, digest: Digest) -> list[str]:
@@ -58,8 +59,8 @@ def track_sentence(name: str, record: Digest) -> str:
 
 def repair_sentence(name: str, repair: Digest) -> str:
     gaps = repair["ratings"]
-    effect = "narrows" if gaps["repaired"] < gaps["raw"] else "does not narrow"
-    beaten = "beats" if gaps["repaired"] < gaps["no_llm"] else "does not beat"
+    effect = "narrows" if gaps["repaired"] < _CLEAR * gaps["raw"] else "does little or nothing for"
+    beaten = "beats" if gaps["repaired"] < _CLEAR * gaps["no_llm"] else "does not clearly beat"
     verdict = repair["verdicts"]["ratings"].replace("_", " ")
     return (
         f"Repair {effect} the rating gap of {name}: it goes from {gaps['raw']:.3f} to "
@@ -77,8 +78,8 @@ def plan_sentence(name: str, plan: Digest) -> str:
     if plan["advice"] == "blend":
         return (
             f"{start} It is cheaper with {plan['people']:,} people, their twins and "
-            f"{plan['extra_twins']:,} extra twins from {name}: {plan['cost']:,.0f} in place of "
-            f"{plan['cost_alone']:,.0f}."
+            f"{plan['extra_twins']:,} extra twins from {name}: a cost of {plan['cost']:,.0f} in "
+            f"place of {plan['cost_alone']:,.0f}."
         )
     if plan["advice"] == "give_costs":
         return (
