@@ -374,6 +374,8 @@ def example(folder=Path("unseen")):
     panel = keys["panels"]["json_persona"] | {"same_frame": True}
     keys |= {"format": 1, "name": "unseen", "responses": "people.csv", "panels": {"twins": panel}}
     del keys["decision"]
+    for name in set(POLICIES) - set(seen):
+        keys["concepts"][name]["new"] = True
     (folder / "study.yml").write_text(yaml.safe_dump(keys), encoding="utf-8")
     return pd.DataFrame({"mean": people[POLICIES].mean()}).assign(seen=lambda x: x.index.isin(seen))
 

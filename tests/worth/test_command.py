@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from support import audits
 from support.audits import audit, runs, summary, table, write_yaml
 from support.endpoint import Endpoint
@@ -113,6 +114,28 @@ def test_a_concept_that_only_a_panel_answered_is_reported_but_not_forecast(works
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert f"C {own:.2f}" in page
     assert "no forecast of what people would say of C" in page
+
+
+@pytest.mark.slow
+def test_a_wide_study_takes_a_concept_marked_new_and_says_how_to_mark_it(workspace, capsys):
+    everyone = answers({"A": 0, "C": 1, "B": 0.5}, 30, np.random.default_rng(2))
+    study = write_study(workspace / "study", everyone, panel_of(everyone))
+    wide = everyone.pivot(index="respondent", columns="concept")
+    wide["rating"].drop(columns="C").add_prefix("buy_").to_csv(study / "people.csv")
+    wide["twin"].add_prefix("buy_").to_csv(study / "panel.csv")
+    keys = yaml.safe_load((study / "study.yml").read_text()) | {"wide": {"rating": "buy_{concept}"}}
+    del keys["concept"]
+    write_yaml(study / "study.yml", keys)
+    assert audit(study, "--arms", "none") == 2
+    assert "not shown C, give that concept `new: true`" in capsys.readouterr().err
+    keys["concepts"]["C"]["new"] = True
+    write_yaml(study / "study.yml", keys)
+    assert audit(study, "--arms", "none") == 0
+    means = table("estimates").query("measure == 'mean'").set_index(["method", "concept"])
+    assert list(means.loc["people"].index) == ["A", "B"]
+    np.testing.assert_allclose(
+        means.loc["simulator", "estimate"].sort_index(), wide["twin"].mean().sort_index(), atol=1e-4
+    )
 
 
 @pytest.mark.slow

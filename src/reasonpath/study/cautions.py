@@ -60,9 +60,14 @@ def study_warnings(spec: StudySpec, table: pd.DataFrame, rationales: pd.DataFram
     warnings = language_warnings(spec.language, rationales["text"])
     if blank := int((texts_of(rationales, spec.design)["text"] == "").sum()):
         warnings.append(f"{blank:,} of {len(table):,} cells have a blank rationale.")
-    if unrated := sorted(set(spec.concepts) - set(table["concept"].unique())):
+    if unrated := sorted(set(spec.fielded) - set(table["concept"].unique())):
         warnings.append(
             f"Nobody rated concept {', '.join(unrated)}, so it counts as a new concept."
+        )
+    if seen := sorted(set(table["concept"].unique()) - set(spec.fielded)):
+        warnings.append(
+            f"People rated concept {', '.join(seen)}, so it does not count as new. "
+            "Remove its `new: true`."
         )
     if bare := [
         key

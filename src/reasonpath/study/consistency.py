@@ -43,7 +43,7 @@ def _questions(spec: StudySpec) -> Iterator[str]:
 def _layout(spec: StudySpec) -> Iterator[str]:
     if spec.wide and spec.concept and spec.concept not in spec.wide:
         yield "set `concept` for a long table or `wide` for a wide one, not both."
-    if not spec.wide and not spec.concept and len(spec.concepts) > 1:
+    if not spec.wide and not spec.concept and len(spec.fielded) > 1:
         yield "set `concept` to the column of concepts, or describe the blocks in `wide`."
     if spec.wide and not spec.concepts and not spec.concept_column:
         yield "list the `concepts`, whose keys name the blocks of `wide`."
@@ -123,6 +123,8 @@ def _names(spec: StudySpec) -> list[str]:
 
 
 def _concepts(spec: StudySpec) -> Iterator[str]:
+    if spec.concepts and not spec.fielded:
+        yield "every concept is marked `new`. An audit needs at least one that people rated."
     for name, concept in spec.concepts.items():
         if not concept.text.strip() and not concept.image:
             yield f"`concepts.{name}.text` is empty. Write what respondents were shown."

@@ -20,6 +20,7 @@ class Concept(Strict):
     text: str = ""
     label: str | None = None
     image: str | None = None
+    new: bool = False  # people were not shown it, so their file has no columns for it
     slot: str | None = None  # set where the same text in another slot is another concept
     features: dict[str, float | str] = {}
 

@@ -81,12 +81,20 @@ class Responses:
     def absent(self, name: str) -> list[str]:
         """What to tell the user if the name stands for no column."""
         if name in self.spec.wide:
-            wanted = self._wide.columns(name).values()
-            return [self.table.lacks(one) for one in wanted if not self.table.find(one)]
+            wanted = self._wide.columns(name)
+            lacking = [key for key, one in wanted.items() if not self.table.find(one)]
+            return [self.table.lacks(wanted[key]) + self._if_new(key) for key in lacking]
         found = any(table.find(name) for table in (self.table, *self._joined))
         if found or self._parts(name):
             return []
         return [" ".join(table.lacks(name) for table in (self.table, *self._joined))]
+
+    def _if_new(self, key: str) -> str:
+        wide = self._wide
+        found = map(self.table.find, wide.headers)
+        own = [wide.columns(name).get(key, "") for name in wide.entries]
+        unseen = not wide.slotted and any(found) and not any(map(self.table.find, own))
+        return f" If people were not shown {key}, give that concept `new: true`." * unseen
 
     def _check_size(self) -> None:
         cells = self._blocks * len(self.table.frame)
@@ -110,7 +118,7 @@ class Responses:
         if spec.concept_column:
             concepts = find_concepts(spec.concepts, self.column(spec.concept_column), self.slots)
         else:
-            concepts = pd.Series(np.repeat(list(spec.concepts), len(self.table.frame)), dtype="str")
+            concepts = pd.Series(np.repeat(spec.fielded, len(self.table.frame)), dtype="str")
         return pd.DataFrame({"respondent": respondent_ids(self.ids()), "concept": concepts})
 
     def _raw(self, name: str) -> Column:

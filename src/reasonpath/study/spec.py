@@ -131,8 +131,12 @@ class StudySpec(Strict):
         return self.concept or ("concept" if "concept" in self.wide else None)
 
     @property
+    def fielded(self) -> list[str]:
+        return [key for key, concept in self.concepts.items() if not concept.new]
+
+    @property
     def blocks(self) -> Blocks:
-        return Blocks.of(self.wide, self.slots, self.concept or "concept", self.concepts)
+        return Blocks.of(self.wide, self.slots, self.concept or "concept", self.fielded)
 
     @property
     def grouping(self) -> list[str]:

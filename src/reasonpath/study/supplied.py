@@ -13,7 +13,7 @@ from reasonpath.columns import BLANK, OK
 from reasonpath.errors import InputError
 from reasonpath.models.chat import Status
 from reasonpath.readers.table import listed
-from reasonpath.study.blocks import Blocks
+from reasonpath.study.blocks import PLACEHOLDER, Blocks
 from reasonpath.study.boxes import option_columns, ticked_options
 from reasonpath.study.column import Column
 from reasonpath.study.consistency import panel_blocks
@@ -216,13 +216,23 @@ class Supplied:
         if self.get("concept") or not isinstance(self.file, Panel):
             return none
         if any(map(self.table.find, spec.blocks.headers)):
-            return spec.blocks
+            return self._with_new_concepts(spec.blocks)
 
         def answers(scope: str) -> bool:
             return any(self.answers_to(n) for n, q in self.questions.items() if q.scope == scope)
 
         only_once = answers("set") and not answers("concept")
         return Blocks({}, list(spec.concepts), False) if only_once else none
+
+    def _with_new_concepts(self, blocks: Blocks) -> Blocks:
+        """Those that the study marks `new`, where the file has columns for them."""
+        patterns = [one for one in blocks.entries.values() if isinstance(one, str)]
+        new = [
+            key
+            for key, concept in self.spec.concepts.items()
+            if concept.new and any(self.table.find(x.replace(PLACEHOLDER, key)) for x in patterns)
+        ]
+        return replace(blocks, keys=[*blocks.keys, *new])
 
     def _found_blocks(self, blocks: Blocks) -> Blocks:
         """With the new concepts that the headers name. A declared entry must be in the file."""
