@@ -69,13 +69,16 @@ def held_out_verdicts(cells, design, codebook, seed=0, spoiled=True):
     shuffled = cells.set_index("respondent").loc[ids].reset_index()
     ours = shuffled["respondent"].isin(ids[: len(ids) // 2])
     people, held_out = shuffled[ours], shuffled[~ours]
-    tables = []
-    for form, table in (("matched", as_twins(held_out, people, design)), ("two-sample", held_out)):
+    twinned = people.merge(as_twins(held_out, people, design)[["respondent", "concept"]])
+    posed, tables = posing(held_out, spoiled), []
+    for form, judges, panels in (
+        ("matched", twinned, {name: as_twins(x, twinned, design) for name, x in posed.items()}),
+        ("two-sample", people, posed),
+    ):
         answers = pd.concat(
-            rows.assign(source=name, matched=form == "matched", drawn=True)
-            for name, rows in posing(table, spoiled).items()
+            rows.assign(source=name, matched=form == "matched") for name, rows in panels.items()
         )
-        arguments = people, answers, design, codebook, pd.DataFrame(), VerdictSettings(), seed
+        arguments = judges, answers, design, codebook, pd.DataFrame(), VerdictSettings(), seed
         tables.append(judge(*arguments, references=False)["verdicts"].assign(form=form))
     return pd.concat(tables, ignore_index=True)
 

@@ -81,7 +81,9 @@ def _shares(people: pd.DataFrame, simulated: pd.DataFrame) -> pd.DataFrame:
         (source, concept, without_role(column), share, group["respondent"].nunique())
         for (source, concept), group in both.groupby(["source", "concept"], sort=False)
         for column, share in zip(
-            columns, np.average(group[columns].to_numpy(), 0, group["weight"].to_numpy()), strict=True
+            columns,
+            np.average(group[columns].to_numpy(), 0, group["weight"].to_numpy()),
+            strict=True,
         )
     ]
     return pd.DataFrame(rows, columns=list(_SHARES)).astype(_SHARES)

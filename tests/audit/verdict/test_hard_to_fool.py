@@ -115,6 +115,12 @@ def test_one_concepts_top_two_box_bars_a_pass_and_a_long_label_is_not_quoted():
     assert found["sentence"].startswith("No pass, because the top-two box for C is")
 
 
+def test_concepts_that_share_a_label_are_told_apart():
+    concepts = {name: {"label": "Sunscreen" if name != "B" else "Lotion"} for name in "ABC"}
+    found = only("winner", ANSWERS, design=design_with(concepts=concepts))
+    assert "it picks A as people do" in found["sentence"]
+
+
 def test_a_panels_own_words_for_the_groups_are_named():
     panel = faithful(300, matched=False).replace({"D:tier": {"metro": "city", "town": "village"}})
     said = only("subgroups", panel)["sentence"]

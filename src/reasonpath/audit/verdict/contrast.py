@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reasonpath.audit.verdict.differences import Errors, Noise, differences, errors_of
-from reasonpath.audit.verdict.sides import ALPHA, TINY, Pair
+from reasonpath.audit.verdict.sides import ALPHA, TINY, Pair, once
 
 _BLIND = math.sqrt(0.5)  # it misses half of the squared differences between concepts
 
@@ -24,6 +24,7 @@ class Contrast(NamedTuple):
         )
 
 
+@once
 def contrast(pair: Pair) -> Contrast:
     if len(pair.concepts) < 2:
         return Contrast(math.nan)

@@ -223,7 +223,7 @@ def gives(answers: Answers, table: pd.DataFrame) -> bool:
 def words_per_answer(table: pd.DataFrame, rows: np.ndarray) -> float:
     if "text" not in table or not rows.any():
         return np.nan
-    words = table["text"][rows].fillna("").astype(str).str.count(r"\S+").to_numpy()
+    words = np.array([len(x.split()) for x in table["text"][rows].fillna("").astype(str).tolist()])
     weight = _weights(table)[rows] * (words > 0)
     return float(np.average(words, weights=weight)) if words.any() else np.nan
 

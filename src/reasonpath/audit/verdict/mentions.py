@@ -12,11 +12,12 @@ from reasonpath.audit.verdict.differences import differences
 from reasonpath.audit.verdict.distance import Distance, distance
 from reasonpath.audit.verdict.finding import Guard, Measured
 from reasonpath.audit.verdict.hidden import faults
-from reasonpath.audit.verdict.sides import TINY, Pair
+from reasonpath.audit.verdict.sides import TINY, Pair, once
 
 Statistic = Callable[[Pair], Distance]
 
 
+@once
 def reason_gap(pair: Pair) -> Distance:
     return distance(pair, relative=True)
 
@@ -42,6 +43,7 @@ def levelled(pair: Pair) -> Pair:
     return replace(pair, simulated=replace(side, values=side.values / times, noise=noise))
 
 
+@once
 def mix_gap(pair: Pair) -> Distance:
     """The volume is itself estimated, which removes the error in the total from the gap."""
     pair = levelled(pair)

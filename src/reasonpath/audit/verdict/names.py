@@ -1,5 +1,6 @@
 """Short names for the things that a verdict's sentences mention."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -44,8 +45,11 @@ class Names:
 
 
 def names_of(design: Design, concepts: Iterable[str], reasons: list[str]) -> Names:
+    labels = {key: short(each.label, key) for key, each in design.concepts.items()}
+    taken = Counter(labels.values())
+
     def concept(key: str) -> str:
-        return short(design.concepts[key].label if key in design.concepts else None, key)
+        return labels[key] if key in labels and taken[labels[key]] == 1 else short(key)
 
     plain = {column: column.split(":", 1)[-1].replace("_", " ") for column in design.subgroups}
     return Names(

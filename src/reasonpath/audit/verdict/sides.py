@@ -1,8 +1,9 @@
 """People's answers and a simulator's, as the arrays that every verdict is computed from."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from scipy.special import stdtrit
@@ -11,6 +12,8 @@ ALPHA = 0.05  # the risk of a wrong pass, and of a wrong fail: intervals are 90%
 MIN_CELLS = 4  # fewer answers to a concept say nothing of their own spread
 TINY = 1e-12
 _FEW = 6  # rows of sums, for which a matrix product is the faster way
+
+T = TypeVar("T")
 
 
 class Interval(NamedTuple):
@@ -126,6 +129,7 @@ class Pair:
     everyone: Side | None = None  # all the people, where `people` holds only some
     omitted: float = 0.0  # the share of people's answers for which it owes a row and has none
     skipped: tuple[int, ...] = ()  # concepts that it owes and all but leaves out
+    known: dict[object, Any] = field(default_factory=dict, init=False)  # see `once`
 
     def keep(self, people: np.ndarray, simulated: np.ndarray) -> "Pair":
         return replace(
@@ -174,6 +178,19 @@ class Pair:
         if self.matched:
             return self.people.effective
         return min(self.people.effective, self.simulated.effective)
+
+
+def once(figure: Callable[[Pair], T]) -> Callable[[Pair], T]:
+    """A verdict, its sentence and the overview all want the same figure of a pair."""
+
+    @wraps(figure)
+    def remembered(pair: Pair) -> T:
+        if figure not in pair.known:
+            pair.known[figure] = figure(pair)
+        found: T = pair.known[figure]
+        return found
+
+    return remembered
 
 
 def sums_by(index: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:

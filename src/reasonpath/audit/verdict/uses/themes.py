@@ -4,15 +4,20 @@ import math
 from collections.abc import Iterator
 
 from reasonpath.audit.verdict import guards, mentions
-from reasonpath.audit.verdict.contrast import contrast
+from reasonpath.audit.verdict.contrast import Contrast, contrast
 from reasonpath.audit.verdict.distance import Distance
 from reasonpath.audit.verdict.finding import PASS, Claims, Guard, Measured, Use
-from reasonpath.audit.verdict.sides import Pair
+from reasonpath.audit.verdict.sides import Pair, once
+
+
+@once
+def _contrast(pair: Pair) -> Contrast:
+    return contrast(mentions.levelled(pair))
 
 
 def blindness(pair: Pair) -> str:
     """What a pass does not show about the differences between concepts, whatever its volume."""
-    apart = contrast(mentions.levelled(pair))
+    apart = _contrast(pair)
     if math.isnan(apart.gap) and len(pair.concepts) > 1:
         return "People's reasons differ too little by concept to show that it reads the concept."
     return (
@@ -34,7 +39,7 @@ def _words(found: Measured[Distance]) -> str:
         said.insert(0, mentions.volume_words(found.pair))
         said[1] = f"with that taken out, {said[1]}"
     if found.verdict() == PASS:
-        said.append(contrast(mentions.levelled(found.pair)).words)
+        said.append(_contrast(found.pair).words)
     return "; ".join(filter(None, said))
 
 
