@@ -20,6 +20,8 @@ from reasonpath.report.audit.summary import summarise
 from reasonpath.report.audit.terminal import scorecard_text
 from reasonpath.report.audit.toplines import topline_table
 from reasonpath.report.audit.verbatims import without_verbatims
+from reasonpath.report.handout.brief import brief
+from reasonpath.report.handout.sheets import results_workbook
 from reasonpath.report.publish import publish
 from reasonpath.report.settings import ReportSettings
 from reasonpath.study.design import Design
@@ -65,7 +67,11 @@ def write_report(results: Results, folder: Path) -> dict[str, Any]:
         **summary,
     }
     page = audit_page(results, summary, views)
-    publish(folder, page, summary, csv_tables(results))
+    handout = {
+        "results.xlsx": results_workbook(results, summary, views),
+        "brief.pptx": brief(results, summary, views),
+    }
+    publish(folder, page, summary, csv_tables(results), handout)
     return jsonable(summary)
 
 
@@ -82,4 +88,5 @@ def log_report(results: Results, summary: dict[str, Any], folder: Path, tracker:
     metrics |= usage[["cost", "total_cost"]].sum(skipna=False).to_dict()
     tracker.describe(params, metrics)
     tracker.artifacts(folder)
-    return f"{scorecard_text(summary)}\n\nReport: {folder / 'report.html'}"
+    handout = f"Hand-out: {folder / 'brief.pptx'} and results.xlsx beside it"
+    return f"{scorecard_text(summary)}\n\n{handout}\nReport: {folder / 'report.html'}"

@@ -25,6 +25,7 @@ Entry = dict[str, Any]
 
 _USE = "|".join(JOBS)
 _NAMED_USES = re.compile(rf"\b(pass|fail) on ((?:{_USE})(?:(?:, | and )(?:{_USE}))*)\b")
+_GAPS = re.compile(r", and with that taken out the gap is [\d.]*\d| \(a gap of [\d.]+\)")
 _MOST_JOBS = 3
 _WITHIN_REACH = 5  # times the study's respondents
 
@@ -46,22 +47,26 @@ def ranked(summary: Entry) -> dict[str, Entry]:
 def advice_lines(advice: Entry) -> dict[str, str]:
     """For the outputs that have no cards."""
     lines = {
-        "Use it for": "; ".join(advice["use_for"]) or "Nothing, so far",
-        "Do not use it for": "; ".join(advice["not_for"]),
-        "Not settled": "; ".join(advice["unsettled"]),
+        "Use it for": _listed(advice["use_for"]) or "Nothing, so far",
+        "Do not use it for": _listed(advice["not_for"]),
+        "Not settled": _listed(advice["unsettled"]),
         "Worth": advice["worth"],
         "Better than no LLM?": advice["against_no_llm"],
         "Also": " ".join(advice["findings"]),
         "Take care": " ".join(advice["cautions"]),
         "Next step": advice["next_step"],
     }
-    return {name: text[0].upper() + text[1:] for name, text in lines.items() if text}
+    return {name: text for name, text in lines.items() if text}
+
+
+def _listed(jobs: list[str]) -> str:
+    return "; ".join(jobs).capitalize()
 
 
 def plain(sentence: str) -> str:
-    """With no symbol, and with each use called by its job."""
+    """With no symbol, no figure that lacks a unit, and with each use called by its job."""
     worded = _NAMED_USES.sub(lambda x: f"{x[1]} on {jobs(re.findall(_USE, x[2]))}", sentence)
-    return worded.replace("±", "plus or minus ")
+    return _GAPS.sub("", worded).replace("±", "plus or minus ")
 
 
 def _advice(results: Results, name: str, summary: Entry, decision: str | None) -> Entry:

@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from reasonpath import __version__
+from reasonpath.audit.verdict.names import listed, short
 from reasonpath.report.audit.labels import model_of
 from reasonpath.report.audit.results import Results
 from reasonpath.report.audit.summary import coder_quality
@@ -34,6 +35,15 @@ def disclosure(results: Results, summary: dict[str, Any]) -> dict[str, str]:
     if not results.verbatims:
         lines["Quotations"] = "People's and simulators' own words were left out."
     return {name: text for name, text in lines.items() if text}
+
+
+def synthetic_line(results: Results) -> str:
+    """Short enough for every slide and sheet."""
+    if results.design.synthetic:
+        return "All answers are synthetic, those shown as people's too."
+    if not results.simulators:
+        return "All answers are people's."
+    return f"Answers from {listed([short(name) for name in results.simulators], 3)} are synthetic."
 
 
 def coder_sentence(results: Results) -> str:

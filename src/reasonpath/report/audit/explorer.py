@@ -11,6 +11,7 @@ from reasonpath.report.audit.labels import source_label
 from reasonpath.report.audit.reason_views import ALL, FEWEST_IN_SEGMENT, ReasonView, Voice
 from reasonpath.report.audit.results import Results
 from reasonpath.report.page import Block, Bullets, Part, Section, Table, Text
+from reasonpath.report.tidy import cut
 from reasonpath.stats.seeds import rng_for
 
 # What keeps the page of a large study small.
@@ -19,18 +20,20 @@ _MOST_SHARES = 500_000
 _LONGEST_QUOTE = 600
 _BYTES_BESIDE_A_QUOTE = 50
 _LEAST_GAP = 0.03
+_LONGEST_MEANING = 80
 _MOST_SAID = 3
 
 
 def reasons_section(results: Results, views: list[ReasonView]) -> Section:
     if not views:
         return Section("Reasons", [])
+    gaps = [furthest(results, views[0], name) for name in list(views[0].voices)[1:][:_MOST_SAID]]
     blocks: list[Block] = [
         Text(
             "Each written answer is read for the reasons that it gives, for and against. A bar is "
             "the share of written answers that give the reason."
         ),
-        Bullets(reason_sentences(views[0])),
+        Bullets([commonest(views[0]), *filter(None, gaps)]),
         Part("reasons.html", {"data": _data(results, views)}),
         _overall(results, views[0]),
     ]
@@ -39,26 +42,29 @@ def reasons_section(results: Results, views: list[ReasonView]) -> Section:
 
 def commonest(view: ReasonView) -> str:
     shares, count = view.voices[HUMAN].overall, len(view.codebook.core)
-    tops = {
-        "in favour": int(shares[:count].argmax()),
-        "against": count + int(shares[count:].argmax()),
-    }
+    tops = {"in favour": shares[:count].argmax(), "against": count + shares[count:].argmax()}
     said = [
-        f"{view.mentions[k][0]} {side} ({shares[k]:.0%})" for side, k in tops.items() if shares[k]
+        f"{side} is {_quoted(view, int(k))} ({shares[k]:.0%} of answers)"
+        for side, k in tops.items()
+        if shares[k]
     ]
-    return f"People's commonest reasons: {'; '.join(said)}." if said else "People gave no reason."
+    if not said:
+        return "None of the codebook's reasons was found in people's answers."
+    return f"People's commonest reason {', and the commonest '.join(said)}."
 
 
-def reason_sentences(view: ReasonView) -> list[str]:
-    ours, said = view.voices[HUMAN].overall, [commonest(view)]
-    for name, voice in list(view.voices.items())[1 : 1 + _MOST_SAID]:
-        k = int(np.abs(voice.overall - ours).argmax())
-        if abs(voice.overall[k] - ours[k]) >= _LEAST_GAP:
-            said.append(
-                f"{name} is furthest from people on “{view.meanings[k]}”: "
-                f"{voice.overall[k]:.0%} of its answers, against {ours[k]:.0%} of theirs."
-            )
-    return said
+def furthest(results: Results, view: ReasonView, source: str) -> str:
+    """Empty where the simulator is close to people on every reason."""
+    ours, theirs = view.voices[HUMAN].overall, view.voices[source].overall
+    k = int(np.abs(theirs - ours).argmax())
+    return (
+        f"{source_label(results, source)} is furthest from people on {_quoted(view, k)}: "
+        f"{theirs[k]:.0%} of its answers, against {ours[k]:.0%} of theirs."
+    ) * bool(abs(theirs[k] - ours[k]) >= _LEAST_GAP)
+
+
+def _quoted(view: ReasonView, mention: int) -> str:
+    return f"“{cut(view.meanings[mention].rstrip('.'), _LONGEST_MEANING)}”"
 
 
 def _overall(results: Results, view: ReasonView) -> Table:

@@ -98,7 +98,7 @@ def _headline(summary: dict[str, Any]) -> str:
     if lucky:
         warning = f"Right ratings, wrong reasons: do not rely on {listed(lucky, 4)} for {_WHY}."
         return f"{warning} {use}".strip()
-    it, any_of = ("it", best) if len(advice) == 1 else ("any simulator here", "any simulator here")
+    it, any_of = ("it", best) if len(advice) == 1 else ("any simulator here",) * 2
     unsound = all(FAIL in own or own == {NOT_ASSESSED} for own in why.values())
     if use and unsound and any(FAIL in own for own in why.values()):
         return f"{use} Do not rely on {it} to tell you {_WHY}."

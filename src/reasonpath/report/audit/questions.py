@@ -23,9 +23,16 @@ def verdicts_by_question(results: Results) -> pd.DataFrame:
     if "question_verdicts" in results:
         parts.append(results["question_verdicts"])
     table = pd.concat(parts, ignore_index=True)
-    return table.loc[
-        table["source"].isin(results.simulators), ["source", "question", "use", *_SCORECARD]
-    ]
+    table["barred"] = table.reindex(columns=["barred"])["barred"].eq(True)  # old layers lack it
+    columns = ["source", "question", "use", "barred", *_SCORECARD]
+    return table.loc[table["source"].isin(results.simulators), columns]
+
+
+def closed_verdicts(results: Results) -> pd.DataFrame:
+    """The same, without the open ends that only repeat their rating's verdicts."""
+    rows, design = verdicts_by_question(results), results.design
+    repeats = [name for name, one in design.questions.items() if one.explains in design.rated]
+    return rows[~rows["question"].isin(repeats)]
 
 
 def question_entries(results: Results) -> dict[str, dict[str, Any]]:

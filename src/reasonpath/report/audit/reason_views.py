@@ -27,6 +27,10 @@ class Voice:
     member: np.ndarray  # answers x segments
 
     @property
+    def base(self) -> int:
+        return int(self.shares["base"].iloc[0])
+
+    @property
     def overall(self) -> np.ndarray:
         return self.shares.loc[(ALL, ALL)].to_numpy()[1:]
 

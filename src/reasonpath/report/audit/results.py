@@ -83,10 +83,7 @@ class Results:
     def _labels(self) -> dict[str, str]:
         labels = {key: one.label or key for key, one in self.design.concepts.items()}
         cut = Counter(short(label) for label in labels.values() if short(label) != label)
-        named = {
-            key: short(key) + f": {short(label)}" * (label != key and cut[short(label)] < 2)
-            for key, label in labels.items()
-        }
+        named = {key: _named(key, short(x), cut[short(x)] > 1) for key, x in labels.items()}
         taken = Counter(named.values())
         return {
             key: name if taken[name] == 1 else f"{name} ({place})"
@@ -99,3 +96,10 @@ class Results:
 
 
 _ACROSS_CODINGS = {"finding_tests", "coder_risk"}
+
+
+def _named(key: str, label: str, cut_alike: bool) -> str:
+    """A label that is cut to the same words as another says nothing, so the key stands alone."""
+    if cut_alike or label == short(key):
+        return short(key)
+    return label if key in label.split() else f"{short(key)}: {label}"

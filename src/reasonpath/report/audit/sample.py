@@ -22,6 +22,7 @@ _LONGEST_TEXT = 700
 
 def concepts_section(results: Results) -> Section:
     table = _concepts(results)
+    table["concept"] = [cut(label, _LONGEST_TEXT) for label in table["concept"]]
     table["text"] = [cut(text, _LONGEST_TEXT) or None for text in table["text"]]
     note = "Long texts are cut here, and whole in tables/concepts.csv."
     caption, folded = "What each concept said", len(table) > _MOST_LEVELS
@@ -59,7 +60,7 @@ def _concepts(results: Results) -> pd.DataFrame:
     sizes = totals.size()
     return pd.DataFrame(
         {
-            "concept": results.concept_label(name),
+            "concept": f"{name}: {concept.label}" if concept.label else name,
             "text": concept.text,
             "answers": sizes.get(name, 0),
             "mean_rating": means.get(name),

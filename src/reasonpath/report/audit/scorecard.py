@@ -7,7 +7,7 @@ import pandas as pd
 from reasonpath.audit.verdict.uses import USES
 from reasonpath.report.audit.disclosure import coder_sentence
 from reasonpath.report.audit.labels import job, shown_verdict, source_label
-from reasonpath.report.audit.questions import verdicts_by_question
+from reasonpath.report.audit.questions import closed_verdicts
 from reasonpath.report.audit.results import Results
 from reasonpath.report.page import Block, Bullets, Facts, Heading, Section, Table, Text
 
@@ -110,10 +110,8 @@ def _comparisons(results: Results) -> list[Block]:
 
 
 def _other_questions(results: Results) -> list[Block]:
-    questions, rows = results.design.questions, verdicts_by_question(results)
-    rows = rows[~rows["question"].isin([results.design.asked, *results.design.open_ends])]
-    rows = rows[~rows["question"].isin([name for name in questions if questions[name].explains])]
-    rows = rows[rows["verdict"] != "not_assessed"]
+    rows = closed_verdicts(results)
+    rows = rows[(rows["question"] != results.design.asked) & (rows["verdict"] != "not_assessed")]
     if rows.empty:
         return []
     rows = rows.assign(verdict=[shown_verdict(row) for row in rows.to_dict("records")])

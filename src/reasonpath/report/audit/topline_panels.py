@@ -25,7 +25,8 @@ NOTE = (
 class Cell(NamedTuple):
     figure: str
     mark: str
-    detail: str
+    span: str
+    base: str
     numbers: str  # for the chart
 
 
@@ -89,6 +90,6 @@ def _cell(row: dict[Any, Any], percent: bool) -> Cell:
     ends = [row["estimate"], row["low"], row["high"]]
     figure, low, high = (MISSING if np.isnan(end) else format(end, form) for end in ends)
     mark = ("▲" if row["difference"] > 0 else "▼") if row["differs"] else ""
-    span = "" if np.isnan(row["low"]) else f"{low} to {high}, "
+    span = "" if np.isnan(row["low"]) else f"{low} to {high},"
     numbers = " ".join(f"{end:.4g}" for end in ends if not np.isnan(end))
-    return Cell(figure, mark, f"{span}base {row['base']:,}", numbers)
+    return Cell(figure, mark, span, f"base {row['base']:,}", numbers)

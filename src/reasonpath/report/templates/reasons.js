@@ -44,9 +44,10 @@
       backgroundColor: side ? stripes() : PEOPLE, borderColor: side ? SIMULATED : PEOPLE, borderWidth: 1,
       borderSkipped: false, barPercentage: 0.92, categoryPercentage: 0.78,
     })));
-    const reach = 1.3 * Math.max(50, ...datasets.flatMap((set) => set.data.map(Math.abs)));
+    const all = datasets.flatMap((set) => set.data), low = Math.min(-50, ...all), high = Math.max(50, ...all);
+    const room = (high - low) * (root.clientWidth < 600 ? 0.25 : 0.08); // for the figure beside a bar
     const x = {
-      stacked: true, min: -reach, max: reach, title: { display: true, text: "← against          for →" },
+      stacked: true, min: low - room, max: high + room, title: { display: true, text: "Left: against. Right: for." },
       grid: { color: ({ tick }) => (tick.value ? "#e6eaee" : INK) },
       ticks: { maxTicksLimit: 7, includeBounds: false, callback: (value) => (Math.abs(value) > 1000 ? null : percent(value)) },
     };

@@ -1,0 +1,165 @@
+"""The slides of brief.pptx. One with nothing to show is left out."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.columns import HUMAN
+from reasonpath.report.audit.advice import advice_lines, ranked
+from reasonpath.report.audit.disclosure import synthetic_line
+from reasonpath.report.audit.explorer import commonest, furthest
+from reasonpath.report.audit.labels import job, source_label
+from reasonpath.report.audit.reason_views import ReasonView
+from reasonpath.report.audit.results import Results
+from reasonpath.report.audit.scorecard import VERDICT_WORDS, verdict_grid
+from reasonpath.report.audit.topline_panels import measure_label
+from reasonpath.report.audit.toplines import MEAN, main_means
+from reasonpath.report.handout.slides import (
+    ASIDE,
+    BODY,
+    Deck,
+    add_bars,
+    add_table,
+    add_text,
+)
+from reasonpath.report.tidy import cut, spoken
+
+Summary = dict[str, Any]
+
+_MOST_SHOWN = 3  # simulators
+_MOST_ACROSS = 6
+_MOST_BARS = 24
+_GREEN, _RED, _AMBER, _BLUE = "D8F0E5", "FADFDC", "FFF0C9", "DCE8F5"
+_FILLS = {"pass": _GREEN, "fail": _RED, "no pass": _RED, "undecided": _AMBER}
+_FILLS |= {"Use it for": _GREEN, "Do not use it for": _RED, "Next step": _BLUE}
+_ADVICE = ["Use it for", "Do not use it for", "Not settled", "Worth", "Better than no LLM?"]
+
+
+def brief(results: Results, summary: Summary, views: list[ReasonView]) -> bytes:
+    name, simulators = results.design.name, list(ranked(summary))
+    deck = Deck(name, f"{cut(name, 50)}. {synthetic_line(results)} See the disclosure at the end.")
+    shown = simulators[:_MOST_SHOWN]
+    _advice(deck, summary, shown)
+    if simulators:
+        _scorecard(deck, results, summary, simulators[:_MOST_ACROSS])
+    _toplines(deck, results, summary, shown)
+    if views:
+        _reasons(deck, results, views[0], shown)
+    _worth(deck, results, summary, simulators[:_MOST_ACROSS])
+    add_table(
+        deck.slide("Disclosure"), BODY, list(summary["disclosure"].items()), 2.2, header=False
+    )
+    return deck.saved()
+
+
+def _rest(summary: Summary, shown: list[str]) -> list[str]:
+    count = len(summary["simulators"])
+    said = f"These are {len(shown)} of {count} simulators. results.xlsx has them all."
+    return [said] * (count > len(shown))
+
+
+def _advice(deck: Deck, summary: Summary, shown: list[str]) -> None:
+    slide = deck.slide(summary["conclusion"][0])
+    notes = [*summary["notices"], *_rest(summary, shown)]
+    if not shown:
+        add_text(slide, BODY, [*summary["people_said"], *notes], 20)
+        return
+    advice = [summary["simulators"][name]["advice"] for name in shown]
+    lines = [advice_lines(one) for one in advice]
+    rows = [["Simulator", *(f"{one['label']}: {one['model']}" for one in advice)]]
+    for topic in [*_ADVICE, "Next step"]:
+        if any(topic in own for own in lines):
+            rows.append([topic, *(own.get(topic, "–") for own in lines)])
+    below = 0.8 * bool(notes)
+    add_table(slide, BODY._replace(height=BODY.height - below), rows, 2.1, fills=_FILLS)
+    if notes:
+        box = BODY._replace(top=BODY.top + BODY.height - below + 0.1, height=below)
+        add_text(slide, box, [" ".join(notes)], 13)
+
+
+def _scorecard(deck: Deck, results: Results, summary: Summary, shown: list[str]) -> None:
+    slide, grid = deck.slide("Which jobs can it do?"), verdict_grid(results, shown).map(spoken)
+    rows = [["Job", *(source_label(results, name) for name in shown)]]
+    rows += [[job(str(use)).capitalize(), *verdicts] for use, verdicts in grid.iterrows()]
+    add_table(slide, BODY._replace(width=min(7.8, 3.4 + 2.2 * len(shown))), rows, 3, fills=_FILLS)
+    advice = [summary["simulators"][name]["advice"] for name in shown[:_MOST_SHOWN]]
+    cautions = [f"{one['label']}: {' '.join(one['cautions'])}" for one in advice if one["cautions"]]
+    used = set(grid.to_numpy().ravel())
+    key = [
+        f"{word.capitalize()}: {meaning}" for word, meaning in VERDICT_WORDS.items() if word in used
+    ]
+    aside = ASIDE._replace(left=8.6, width=4.2)
+    add_text(slide, aside, [*key, *cautions, *_rest(summary, shown)], 14)
+
+
+def _toplines(deck: Deck, results: Results, summary: Summary, shown: list[str]) -> None:
+    design = results.design
+    means = {name: main_means(results, name).set_index("concept") for name in [HUMAN, *shown]}
+    means = {name: table for name, table in means.items() if len(table)}
+    ours = means[HUMAN].sort_values("estimate", ascending=False)
+    half = min(_MOST_BARS // len(means), 12) // 2
+    said = [f"“{cut(design.question, 160)}”", summary["people_said"][0]]
+    if len(ours) > 2 * half:
+        said.append(f"Shown are people's highest {half} and lowest {half} of {len(ours)} concepts.")
+        ours = pd.concat([ours.head(half), ours.tail(half)])
+    for name, table in list(means.items())[1:]:
+        differ, compared = int(table["differs"].sum()), int(table["difference"].count())
+        of = f"{differ or 'none'} of {compared} concept{'s' * (compared != 1)}"
+        said.append(f"{source_label(results, name)} clearly differs from people on {of}.")
+    slide = deck.slide("How were the concepts rated?")
+    add_bars(
+        slide,
+        [f"{results.concept_label(str(key))} (base {n:,})" for key, n in ours["base"].items()],
+        {
+            source_label(results, name): list(table["estimate"].reindex(ours.index))
+            for name, table in means.items()
+        },
+        measure_label(MEAN, design.questions[design.asked]),
+        "0.00",
+        design.scale,
+    )
+    add_text(slide, ASIDE, [*said, "Bases are people's. The intervals are in results.xlsx."])
+
+
+def _reasons(deck: Deck, results: Results, view: ReasonView, shown: list[str]) -> None:
+    shares = {name: view.voices[name].overall for name in [HUMAN, *shown] if name in view.voices}
+    commonest_first = np.argsort(-np.max(list(shares.values()), axis=0), kind="stable")
+    kept = commonest_first[: min(_MOST_BARS // len(shares), 10)]
+    kept = kept[np.argsort(-shares[HUMAN][kept], kind="stable")]
+    slide = deck.slide("Which reasons were given?")
+    add_bars(
+        slide,
+        [f"{cut(view.mentions[k][0], 40)}: {view.mentions[k][1]}" for k in kept],
+        {source_label(results, name): list(own[kept]) for name, own in shares.items()},
+        "Share of written answers that give the reason",
+        "0%",
+    )
+    gaps = [furthest(results, view, name) for name in list(shares)[1:]]
+    base = f"People's base is {view.voices[HUMAN].base:,} answers on “{cut(view.wording, 120)}”"
+    add_text(slide, ASIDE, [commonest(view), *filter(None, gaps), base])
+
+
+def _worth(deck: Deck, results: Results, summary: Summary, shown: list[str]) -> None:
+    worth = {name: summary["worth"]["simulators"].get(name, {}).get("alone") for name in shown}
+    worth = {name: one for name, one in worth.items() if one and not pd.isna(one["worth"])}
+    if not worth:
+        return
+    slide = deck.slide("What is it worth, in interviews?")
+    people = max(one["people"] for one in worth.values())
+    # A simulator that is as good as the study can check is known only to be worth its low end.
+    counts = [one["low" if one["worth"] >= one["people"] else "worth"] for one in worth.values()]
+    add_bars(
+        slide,
+        [
+            f"{source_label(results, HUMAN)} in this study",
+            *(source_label(results, x) for x in worth),
+        ],
+        {"Interviews": [people, *counts]},
+        "Interviews on a typical concept",
+        "#,##0",
+    )
+    advice = [summary["simulators"][name]["advice"] for name in list(worth)[:_MOST_SHOWN]]
+    said = [" ".join([f"{one['label']}:", one["worth"], *one["findings"]]) for one in advice]
+    meaning = "A simulator's worth is the number of interviews that would be as precise."
+    add_text(slide, ASIDE, [meaning, *said])

@@ -1,0 +1,183 @@
+"""The sheets of results.xlsx."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reasonpath.decision.choosing import POINTS
+from reasonpath.report.audit.advice import advice_lines, ranked
+from reasonpath.report.audit.disclosure import synthetic_line
+from reasonpath.report.audit.labels import job, shown_verdict, source_label
+from reasonpath.report.audit.questions import closed_verdicts
+from reasonpath.report.audit.reason_views import ALL, FEWEST_IN_SEGMENT, ReasonView
+from reasonpath.report.audit.results import Results
+from reasonpath.report.audit.topline_panels import NOTE, measure_label
+from reasonpath.report.audit.toplines import SHARE, TOP_TWO
+from reasonpath.report.handout.workbook import DECIMALS, PERCENT, WHOLE, Sheet, workbook
+from reasonpath.report.tidy import spoken
+
+_FIGURES = {"estimate": "Value", "low": "Low", "high": "High"}
+_DIFFERENCES = {
+    "difference": "Difference from people",
+    "difference_low": "Difference, low",
+    "difference_high": "Difference, high",
+}
+_METHODS = {
+    "people": "People alone",
+    "simulator": "Simulator alone",
+    "blend": "Blend of both",
+    "forecast": "Forecast",
+}
+
+
+def results_workbook(results: Results, summary: dict[str, Any], views: list[ReasonView]) -> bytes:
+    sheets = [
+        _advice(summary),
+        _toplines(results),
+        _verdicts(results),
+        _reasons(results, views),
+        *([_estimates(results)] if "estimates" in results else []),
+        *([_decisions(results)] if "decisions" in results else []),
+        _questions(results),
+        _pairs("Disclosure", "Keep this with any figure that you pass on.", summary["disclosure"]),
+    ]
+    footer = f"{synthetic_line(results)} See the sheet Disclosure."
+    return workbook(results.design.name, footer, sheets)
+
+
+def _pairs(name: str, note: str, pairs: dict[str, str]) -> Sheet:
+    return Sheet(name, note, pd.DataFrame(pairs.items(), columns=["Topic", "Text"]), filters=False)
+
+
+def _advice(summary: dict[str, Any]) -> Sheet:
+    rows = [("The study", "In short", summary["conclusion"][0])]
+    rows += [("The study", "Note", notice) for notice in summary["notices"]]
+    rows.append(("People", "What they said", " ".join(summary["people_said"])))
+    for advice in ranked(summary).values():
+        rows += [(advice["label"], *line) for line in advice_lines(advice).items()]
+    table = pd.DataFrame(rows, columns=["About", "Topic", "Text"])
+    return Sheet("Advice", "The advice is about the main question.", table, filters=False)
+
+
+def _labels(results: Results, table: pd.DataFrame) -> pd.DataFrame:
+    questions, measured = results.design.questions, table[["measure", "question"]].to_numpy()
+    sources = {name: source_label(results, name) for name in table["source"].unique()}
+    return pd.DataFrame(
+        {
+            "Question": table["question"],
+            "Concept": table["concept"].map(results.concept_label).replace("", None),
+            "Figure": [measure_label(measure, questions[name]) for measure, name in measured],
+            "From": table["source"].map(sources),
+        }
+    )
+
+
+def _by_measure(table: pd.DataFrame, columns: list[str]) -> dict[str, Any]:
+    return dict.fromkeys(
+        columns, np.where(table["measure"].isin([TOP_TWO, SHARE]), PERCENT, DECIMALS)
+    )
+
+
+def _toplines(results: Results) -> Sheet:
+    table, figures = results["toplines"], _FIGURES | _DIFFERENCES
+    keys = table.groupby(["question", "concept", "measure", "answer"], sort=False).ngroup()
+    table = table.iloc[np.argsort(keys, kind="stable")]
+    shown = _labels(results, table)
+    shown.insert(2, "Answer", table["answer"].replace("", None))
+    shown = shown.join(table[[*_FIGURES, "base", *_DIFFERENCES]])
+    marks = pd.Series(np.where(table["difference"] > 0, "▲ higher", "▼ lower"), table.index)
+    shown = shown.rename(columns=figures | {"base": "Base"})
+    shown["Against people"] = marks.where(table["differs"])
+    formats = _by_measure(table, list(figures.values())) | {"Base": WHOLE}
+    return Sheet("Toplines", f"Low and High are a 90% interval. {NOTE}", shown, formats)
+
+
+def _verdicts(results: Results) -> Sheet:
+    rows = closed_verdicts(results)
+    table = pd.DataFrame(
+        {
+            "Simulator": [source_label(results, source) for source in rows["source"]],
+            "Question": rows["question"],
+            "Job": [job(use).capitalize() for use in rows["use"]],
+            "Verdict": [spoken(shown_verdict(row)) for row in rows.to_dict("records")],
+        }
+    )
+    figures = _FIGURES | {"tolerance": "Limit"}
+    table = table.join(rows[[*figures, "sentence"]].rename(columns=figures | {"sentence": "Why"}))
+    note = (
+        "Value is what the check measures, with its 90% interval. A pass needs the whole interval "
+        "on the good side of the limit, and a fail the whole interval on the bad side."
+    )
+    return Sheet("Verdicts", note, table, dict.fromkeys(figures.values(), "0.000"))
+
+
+def _reasons(results: Results, views: list[ReasonView]) -> Sheet:
+    keys = ["Question", "Concept", "Segment", "Reason", "Side", "Meaning"]
+    rows: dict[tuple[str, ...], dict[str, float]] = {}
+    formats = {}
+    for view in views:
+        concepts, segments = [*view.concepts, "All concepts"], [*view.segments, "Everyone"]
+        for name, voice in view.voices.items():
+            share, count = (f"{source_label(results, name)}: {x}" for x in ("share", "base"))
+            formats |= {share: PERCENT, count: WHOLE}
+            figures = zip(voice.shares.index, voice.shares.to_numpy(), strict=True)
+            for (concept, segment), (base, *shares) in figures:
+                if ALL not in (concept, segment) or not concepts[concept]:
+                    continue
+                place = (view.question, concepts[concept], segments[segment])
+                for mention, meaning, own in zip(view.mentions, view.meanings, shares, strict=True):
+                    rows.setdefault((*place, *mention, meaning), {}).update(
+                        {share: own, count: base}
+                    )
+    table = pd.DataFrame([dict(zip(keys, key, strict=True)) | row for key, row in rows.items()])
+    note = (
+        "The share of written answers that give each reason. A segment with fewer than "
+        f"{FEWEST_IN_SEGMENT} answers is left out."
+    )
+    return Sheet("Reasons", note, table, formats)
+
+
+def _estimates(results: Results) -> Sheet:
+    table = results["estimates"]
+    keys = table.groupby(["question", "concept", "measure"], sort=False).ngroup()
+    table = table.iloc[np.argsort(keys, kind="stable")]
+    counts = {"worth": "Worth, in interviews", "base": "Base", "extra_twins": "Extra twins"}
+    shown = _labels(results, table).assign(Method=table["method"].map(_METHODS))
+    shown = shown.join(table[[*_FIGURES, *counts]].rename(columns=_FIGURES | counts))
+    formats = _by_measure(table, list(_FIGURES.values())) | dict.fromkeys(counts.values(), WHOLE)
+    note = (
+        "Low and High are a 90% interval. Quote a blend or a forecast where there is one, and "
+        "otherwise people alone. A simulator's own interval does not allow for its bias."
+    )
+    return Sheet("Estimates", note, shown, formats)
+
+
+def _decisions(results: Results) -> Sheet:
+    table, figures = results["decisions"], {"regret": "Cost", "low": "Low", "high": "High"}
+    shown = pd.DataFrame(
+        {
+            "From": [source_label(results, source) for source in table["source"]],
+            "Rule": table["rule"].map(spoken),
+            "Choice": table["choice"].map(results.concept_label),
+        }
+    ).join(table[[*figures, "unit"]].rename(columns=figures | {"unit": "Unit"}))
+    by_unit = np.where(table["unit"] == POINTS, DECIMALS, PERCENT)
+    formats: dict[str, Any] = dict.fromkeys(figures.values(), by_unit)
+    note = "Cost is how much better people's best concept scores, with a 90% interval."
+    return Sheet("Decisions", note, shown, formats)
+
+
+def _questions(results: Results) -> Sheet:
+    """The other sheets shorten labels, so the whole wording stands here."""
+    design = results.design
+    rows = [("Question", name, one.question) for name, one in design.questions.items()]
+    rows += [
+        ("Concept", results.concept_label(key), one.label)
+        for key, one in design.concepts.items()
+        if one.label and one.label not in results.concept_label(key)
+    ]
+    table = pd.DataFrame(rows, columns=["Kind", "Name in this workbook", "Wording"])
+    return Sheet(
+        "Wording", "The questions, and any label that was shortened.", table, filters=False
+    )

@@ -1,0 +1,91 @@
+"""Writing sheets as an Excel workbook, in which numbers are numbers and text stays text."""
+
+import io
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+import xlsxwriter
+
+PERCENT, DECIMALS, WHOLE = "0%", "0.00", "#,##0"
+
+_HEADER_ROW = 3
+_NARROWEST, _WIDEST = 11, 70  # characters
+_LINE = 15  # points
+_TITLE = {"bold": True, "font_size": 14, "font_color": "#27496d"}
+_NOTE = {"font_color": "#5b6773", "text_wrap": True, "valign": "top"}
+_HEADER = {"bold": True, "font_color": "white", "bg_color": "#27496d", "text_wrap": True}
+_FILLS = {"pass": "#d8f0e5", "fail": "#fadfdc", "no pass": "#fadfdc", "undecided": "#fff0c9"}
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """`formats` gives a column one number format, or one for each row."""
+
+    name: str
+    note: str
+    table: pd.DataFrame
+    formats: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    filters: bool = True
+
+
+def workbook(title: str, footer: str, sheets: Sequence[Sheet]) -> bytes:
+    """`footer` stands under each sheet's title, so that it travels with a copy of the sheet."""
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        book.set_properties({"title": title})
+        for sheet in sheets:
+            if len(sheet.table):
+                _write(book, sheet, title, footer)
+    return buffer.getvalue()
+
+
+def _write(book: xlsxwriter.Workbook, sheet: Sheet, title: str, footer: str) -> None:
+    page, table = book.add_worksheet(sheet.name), sheet.table.dropna(axis=1, how="all")
+    last = table.shape[1] - 1
+
+    @cache
+    def look(**properties: Any) -> Any:
+        return book.add_format(
+            {"valign": "top", "bottom": 1, "bottom_color": "#e6eaee"} | properties
+        )
+
+    widths = [_width(str(name), values) for name, values in table.items()]
+    page.write_string(0, 0, f"{title}: {sheet.name.lower()}", book.add_format(_TITLE))
+    for row, text in enumerate([footer, sheet.note], 1):
+        page.merge_range(row, 0, row, max(last, 1), "")
+        page.write_string(row, 0, text, book.add_format(_NOTE))
+        page.set_row(row, _LINE * (1 + len(text) // sum(widths)) + 3)
+
+    for column, (name, values) in enumerate(table.items()):
+        page.set_column(column, column, widths[column])
+        side = "right" if pd.api.types.is_numeric_dtype(values) else "left"
+        page.write_string(_HEADER_ROW, column, str(name), look(**_HEADER, align=side))
+        formats = sheet.formats.get(str(name), DECIMALS)
+        formats = [formats] * len(values) if isinstance(formats, str) else formats
+        for row, (value, form) in enumerate(zip(values, formats, strict=True), _HEADER_ROW + 1):
+            if isinstance(value, str):
+                fill = {"bg_color": _FILLS[value]} if name == "Verdict" and value in _FILLS else {}
+                page.write_string(row, column, value, look(text_wrap=True, **fill))
+            elif isinstance(value, Real) and math.isfinite(value):
+                page.write_number(row, column, value, look(num_format=form))
+            else:
+                page.write_blank(row, column, None, look())
+
+    if sheet.filters:
+        page.autofilter(_HEADER_ROW, 0, _HEADER_ROW + len(table), last)
+        page.freeze_panes(_HEADER_ROW + 1, 0)
+    page.hide_gridlines(2)
+    page.set_landscape()
+    page.fit_to_pages(1, 0)
+    page.repeat_rows(_HEADER_ROW)
+
+
+def _width(name: str, values: pd.Series) -> int:
+    longest = max((len(value) for value in values if isinstance(value, str)), default=0)
+    word = max(map(len, name.split()), default=0) + 3  # the filter's button
+    return min(max(longest + 2, word, _NARROWEST), _WIDEST)
