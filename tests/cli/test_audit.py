@@ -30,9 +30,10 @@ def test_an_audit_writes_the_contract_logs_it_and_reruns_without_a_call(
     monkeypatch.setenv("OPENAI_API_KEY", "sk-not-a-real-key")
     study = write_study(workspace / "study")
     with Endpoint(scripted) as server:
-        assert audit(study, *endpoint_flags(server), "--respondents", 10, "--samples", 2) == 0
+        flags = [*endpoint_flags(server), "--respondents", 10, "--samples", 2]
+        assert audit(study, *flags, config={"report": {"figures": True}}) == 0
         first, calls = summary(), len(server.calls)
-        assert audit(study, *endpoint_flags(server), "--respondents", 10, "--samples", 2) == 0
+        assert audit(study, *flags, config={"report": {"figures": True}}) == 0
     assert len(server.chat_calls) == 10 * 2 * 2 * 2
     assert len(server.calls) == calls
     assert summary() | {"usage": None} == first | {"usage": None}

@@ -108,8 +108,8 @@ def endpoint_flags(server, extractor="lexical"):
 
 
 def audit(study, *flags, out="out", config=None):
-    """Run the command in this process with quick statistics, and return its exit status."""
-    path = write_yaml(Path("config.yml"), QUICK | (config or {}))
+    """Run the command in this process with quick statistics and no figures: its exit status."""
+    path = write_yaml(Path("config.yml"), QUICK | {"report": {"figures": False}} | (config or {}))
     return main(["audit", str(study), "--out", out, "--config", str(path), *map(str, flags)])
 
 

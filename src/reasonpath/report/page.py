@@ -2,8 +2,9 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
@@ -18,6 +19,7 @@ from reasonpath.report.style import images
 
 MISSING = "–"
 _MAX_ROWS = 150
+_FIGURES = re.compile(r"[-+−–∞\d.,%\[\]() ]*")
 
 
 @dataclass(frozen=True)
@@ -55,22 +57,21 @@ class Table:
     @property
     def columns(self) -> list[tuple[str, str]]:
         """Each header with how its column is set: as a badge, a number or words."""
-        return [(str(name), self._kind(str(name), values)) for name, values in self.frame.items()]
+        return [(str(name), self._kind(str(name), k)) for k, name in enumerate(self.frame)]
 
-    @property
+    @cached_property
     def rows(self) -> list[list[str]]:
-        shown = self.frame.head(_MAX_ROWS).itertuples(index=False)
+        shown = self.frame.head(_MAX_ROWS).to_numpy(dtype=object)
         return [[format_value(value) for value in row] for row in shown]
 
     @property
     def rows_left_out(self) -> int:
         return max(0, len(self.frame) - _MAX_ROWS)
 
-    def _kind(self, name: str, values: pd.Series) -> str:
+    def _kind(self, name: str, place: int) -> str:
         if name in self.badges:
             return "badge"
-        shown = values.head(_MAX_ROWS).map(format_value).astype(str)
-        return "number" if shown.str.fullmatch(r"[-+−–∞\d.,%\[\]() ]*").all() else "words"
+        return "number" if all(_FIGURES.fullmatch(row[place]) for row in self.rows) else "words"
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,13 @@ class Page:
     def pictures(self) -> list[Picture]:
         blocks = (block for section in self.sections for block in section.blocks)
         return [block for block in blocks if isinstance(block, Picture)]
+
+    def without_pictures(self) -> "Page":
+        sections = [
+            replace(one, blocks=[block for block in one.blocks if not isinstance(block, Picture)])
+            for one in self.sections
+        ]
+        return replace(self, sections=sections)
 
     def html(self) -> str:
         folder = files("reasonpath.report") / "templates"

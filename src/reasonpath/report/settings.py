@@ -5,3 +5,4 @@ from reasonpath.strict import Strict
 
 class ReportSettings(Strict):
     verbatims: bool = True
+    figures: bool = True

@@ -55,7 +55,7 @@ def gather_results(
     return replace(results, tables=tables | {"toplines": topline_table(results)})
 
 
-def write_report(results: Results, folder: Path) -> dict[str, Any]:
+def write_report(results: Results, folder: Path, settings: ReportSettings) -> dict[str, Any]:
     views, summary = reason_views(results), summarise(results)
     for name, advice in advise(results, summary).items():
         summary["simulators"][name]["advice"] = advice
@@ -67,6 +67,8 @@ def write_report(results: Results, folder: Path) -> dict[str, Any]:
         **summary,
     }
     page = audit_page(results, summary, views)
+    if not settings.figures:
+        page = page.without_pictures()
     handout = {
         "results.xlsx": results_workbook(results, summary, views),
         "brief.pptx": brief(results, summary, views),

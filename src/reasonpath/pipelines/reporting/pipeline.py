@@ -44,7 +44,12 @@ def create_pipeline() -> Pipeline:
         [
             Node(nodes.total_usage, snapshots, "usage", name="total_usage"),
             Node(nodes.gather_results, _RESULTS, "results", name="gather_results"),
-            Node(nodes.write_report, ["results", "report_dir"], "summary", name="write_report"),
+            Node(
+                nodes.write_report,
+                ["results", "report_dir", "params:report"],
+                "summary",
+                name="write_report",
+            ),
             Node(
                 nodes.log_report,
                 ["results", "summary", "report_dir", "tracker"],

@@ -137,7 +137,8 @@ def _voice(
     member: np.ndarray,
 ) -> Voice:
     answers = table.reindex(columns=["rating", "text", "evidence"]).assign(concept=rows.concept)
-    answers = answers.fillna({"text": "", "evidence": "{}"}).reset_index(drop=True)
+    answers = answers.astype({"text": "str", "evidence": "str"}).reset_index(drop=True)
+    answers = answers.fillna({"text": "", "evidence": "{}"})
     return Voice(_shares(cells, cell_member), answers, mentions > 0, member)
 
 

@@ -30,6 +30,7 @@ Summary = dict[str, Any]
 _MOST_SHOWN = 3  # simulators
 _MOST_ACROSS = 6
 _MOST_BARS = 24
+_MOST_CONCEPTS = 8  # with more, viewers skip labels that wrap
 _GREEN, _RED, _AMBER, _BLUE = "D8F0E5", "FADFDC", "FFF0C9", "DCE8F5"
 _FILLS = {"pass": _GREEN, "fail": _RED, "no pass": _RED, "undecided": _AMBER}
 _FILLS |= {"Use it for": _GREEN, "Do not use it for": _RED, "Next step": _BLUE}
@@ -81,8 +82,9 @@ def _advice(deck: Deck, summary: Summary, shown: list[str]) -> None:
 def _scorecard(deck: Deck, results: Results, summary: Summary, shown: list[str]) -> None:
     slide, grid = deck.slide("Which jobs can it do?"), verdict_grid(results, shown).map(spoken)
     rows = [["Job", *(source_label(results, name) for name in shown)]]
+    first = max(2.2, 4.6 - 0.6 * len(shown))
     rows += [[job(str(use)).capitalize(), *verdicts] for use, verdicts in grid.iterrows()]
-    add_table(slide, BODY._replace(width=min(7.8, 3.4 + 2.2 * len(shown))), rows, 3, fills=_FILLS)
+    add_table(slide, BODY._replace(width=7.8), rows, first, fills=_FILLS)
     advice = [summary["simulators"][name]["advice"] for name in shown[:_MOST_SHOWN]]
     cautions = [f"{one['label']}: {' '.join(one['cautions'])}" for one in advice if one["cautions"]]
     used = set(grid.to_numpy().ravel())
@@ -98,7 +100,7 @@ def _toplines(deck: Deck, results: Results, summary: Summary, shown: list[str]) 
     means = {name: main_means(results, name).set_index("concept") for name in [HUMAN, *shown]}
     means = {name: table for name, table in means.items() if len(table)}
     ours = means[HUMAN].sort_values("estimate", ascending=False)
-    half = min(_MOST_BARS // len(means), 12) // 2
+    half = min(_MOST_BARS // len(means), _MOST_CONCEPTS) // 2
     said = [f"“{cut(design.question, 160)}”", summary["people_said"][0]]
     if len(ours) > 2 * half:
         said.append(f"Shown are people's highest {half} and lowest {half} of {len(ours)} concepts.")

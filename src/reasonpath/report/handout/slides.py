@@ -130,7 +130,7 @@ def add_bars(
     chart.category_axis.reverse_order = True
     axis = chart.value_axis
     axis.minimum_scale, axis.maximum_scale = ends
-    axis.has_major_gridlines = False
+    axis.has_major_gridlines, axis.tick_labels.number_format = False, form
     _set(axis.axis_title.text_frame, [axis_title], 12, INK, bold=True)
     plot = chart.plots[0]
     plot.gap_width, plot.vary_by_categories = 45, False

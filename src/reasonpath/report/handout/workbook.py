@@ -2,7 +2,8 @@
 
 import io
 import math
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from numbers import Real
@@ -15,6 +16,7 @@ PERCENT, DECIMALS, WHOLE = "0%", "0.00", "#,##0"
 
 _HEADER_ROW = 3
 _NARROWEST, _WIDEST = 11, 70  # characters
+_SPARE = 4  # for the indent and wide letters
 _LINE = 15  # points
 _TITLE = {"bold": True, "font_size": 14, "font_color": "#27496d"}
 _NOTE = {"font_color": "#5b6773", "text_wrap": True, "valign": "top"}
@@ -59,20 +61,25 @@ def _write(book: xlsxwriter.Workbook, sheet: Sheet, title: str, footer: str) -> 
     for row, text in enumerate([footer, sheet.note], 1):
         page.merge_range(row, 0, row, max(last, 1), "")
         page.write_string(row, 0, text, book.add_format(_NOTE))
-        page.set_row(row, _LINE * (1 + len(text) // sum(widths)) + 3)
+        page.set_row(row, _height([text], [sum(widths)]))
+    # Only Excel makes room for wrapped text by itself.
+    for row, values in enumerate([table.columns, *table.to_numpy()], _HEADER_ROW):
+        page.set_row(row, _height(values, widths))
 
     for column, (name, values) in enumerate(table.items()):
         page.set_column(column, column, widths[column])
         side = "right" if pd.api.types.is_numeric_dtype(values) else "left"
-        page.write_string(_HEADER_ROW, column, str(name), look(**_HEADER, align=side))
+        page.write_string(_HEADER_ROW, column, str(name), look(**_HEADER, align=side, indent=1))
         formats = sheet.formats.get(str(name), DECIMALS)
         formats = [formats] * len(values) if isinstance(formats, str) else formats
         for row, (value, form) in enumerate(zip(values, formats, strict=True), _HEADER_ROW + 1):
             if isinstance(value, str):
                 fill = {"bg_color": _FILLS[value]} if name == "Verdict" and value in _FILLS else {}
-                page.write_string(row, column, value, look(text_wrap=True, **fill))
+                page.write_string(row, column, value, look(text_wrap=True, indent=1, **fill))
             elif isinstance(value, Real) and math.isfinite(value):
-                page.write_number(row, column, value, look(num_format=form))
+                page.write_number(
+                    row, column, value, look(num_format=form, align="right", indent=1)
+                )
             else:
                 page.write_blank(row, column, None, look())
 
@@ -85,7 +92,13 @@ def _write(book: xlsxwriter.Workbook, sheet: Sheet, title: str, footer: str) -> 
     page.repeat_rows(_HEADER_ROW)
 
 
+def _height(values: Iterable[Any], widths: list[int]) -> int:
+    texts = ((x, width) for x, width in zip(values, widths, strict=True) if isinstance(x, str))
+    lines = [1 if len(x) <= n - _SPARE else len(textwrap.wrap(x, n - _SPARE)) for x, n in texts]
+    return _LINE * max(lines, default=1) + 3
+
+
 def _width(name: str, values: pd.Series) -> int:
     longest = max((len(value) for value in values if isinstance(value, str)), default=0)
-    word = max(map(len, name.split()), default=0) + 3  # the filter's button
-    return min(max(longest + 2, word, _NARROWEST), _WIDEST)
+    word = max(map(len, name.split()), default=0) + _SPARE
+    return min(max(longest + _SPARE, word, _NARROWEST), _WIDEST)
