@@ -1,5 +1,5 @@
 # The layers live in data/, or in OUT/data when the parameter `out` is given. A run also gets
-# `models`, `tracker` and `report_dir` from reasonpath.pipelines.session.
+# `models`, `tracker` and `report_dir` from reasonpath.pipelines.execution.
 
 _table: &table {type: reasonpath.pipelines.datasets.TableDataset}
 _tables: &tables {type: reasonpath.pipelines.datasets.TablesDataset}
@@ -14,17 +14,17 @@ study:
   filepath: ${_data}/02_intermediate/study.json
   model: reasonpath.study.spec.StudySpec
 
-design:
-  <<: [*document, *intermediate]
-  filepath: ${_data}/02_intermediate/design.json
-  model: reasonpath.study.design.Design
-
 codebooks:
   <<: [*document, *intermediate]
   filepath: ${_data}/02_intermediate/codebooks.json
   model: reasonpath.reasons.codings.Codebooks
 
 _primary: &primary {metadata: {kedro-viz: {layer: primary}}}
+
+design:
+  <<: [*document, *primary]
+  filepath: ${_data}/02_intermediate/design.json
+  model: reasonpath.study.design.Design
 
 contexts:
   <<: [*table, *primary]
@@ -100,52 +100,11 @@ extraction_usage:
   <<: [*table, *feature]
   filepath: ${_data}/04_feature/extraction_usage.parquet
 
-simulation_plan:
-  <<: [*tables, *feature]
-  filepath: ${_data}/04_feature/simulation_plan.zip
-
-other_answers:
-  <<: [*table, *feature]
-  filepath: ${_data}/04_feature/other_answers.parquet
-
-generated_answers:
-  <<: [*answers, *feature]
-  filepath: ${_data}/04_feature/generated_answers.parquet
-
-called_answers:
-  <<: [*answers, *feature]
-  filepath: ${_data}/04_feature/called_answers.parquet
-  optional: true
-
-rated_answers:
-  <<: [*answers, *feature]
-  filepath: ${_data}/04_feature/rated_answers.parquet
-
-anchor_ratings:
-  <<: [*table, *feature]
-  filepath: ${_data}/04_feature/anchor_ratings.parquet
-
 _model_input: &model_input {metadata: {kedro-viz: {layer: model_input}}}
 
 cells:
   <<: [*table, *model_input]
   filepath: ${_data}/05_model_input/cells.parquet
-
-coded_answers:
-  <<: [*table, *model_input]
-  filepath: ${_data}/05_model_input/coded_answers.parquet
-
-coded_other_ends:
-  <<: [*table, *model_input]
-  filepath: ${_data}/05_model_input/coded_other_ends.parquet
-
-promoted_reasons:
-  <<: [*table, *model_input]
-  filepath: ${_data}/05_model_input/promoted_reasons.parquet
-
-simulation_usage:
-  <<: [*table, *model_input]
-  filepath: ${_data}/05_model_input/simulation_usage.parquet
 
 _models: &models {metadata: {kedro-viz: {layer: models}}}
 
@@ -166,6 +125,49 @@ readout_usage:
 group_findings:
   <<: [*tables, *model_output]
   filepath: ${_data}/07_model_output/group_findings.zip
+
+# kedro-viz draws no layers if a folded pipeline leads back to an earlier one, so all that the
+# simulation makes is a model's output, whichever folder holds it.
+simulation_plan:
+  <<: [*tables, *model_output]
+  filepath: ${_data}/04_feature/simulation_plan.zip
+
+other_answers:
+  <<: [*table, *model_output]
+  filepath: ${_data}/04_feature/other_answers.parquet
+
+generated_answers:
+  <<: [*answers, *model_output]
+  filepath: ${_data}/04_feature/generated_answers.parquet
+
+called_answers:
+  <<: [*answers, *model_output]
+  filepath: ${_data}/04_feature/called_answers.parquet
+  optional: true
+
+rated_answers:
+  <<: [*answers, *model_output]
+  filepath: ${_data}/04_feature/rated_answers.parquet
+
+anchor_ratings:
+  <<: [*table, *model_output]
+  filepath: ${_data}/04_feature/anchor_ratings.parquet
+
+coded_answers:
+  <<: [*table, *model_output]
+  filepath: ${_data}/05_model_input/coded_answers.parquet
+
+coded_other_ends:
+  <<: [*table, *model_output]
+  filepath: ${_data}/05_model_input/coded_other_ends.parquet
+
+promoted_reasons:
+  <<: [*table, *model_output]
+  filepath: ${_data}/05_model_input/promoted_reasons.parquet
+
+simulation_usage:
+  <<: [*table, *model_output]
+  filepath: ${_data}/05_model_input/simulation_usage.parquet
 
 substitution:
   <<: [*tables, *model_output]

@@ -17,12 +17,12 @@ checked_people:
 checked_simulators:
   <<: *table
   filepath: ${runtime_params:out,.}/data/05_model_input/checked_simulators.parquet
-  metadata: {kedro-viz: {layer: model_input}}
+  metadata: {kedro-viz: {layer: model_output}}
 
 coder_errors:
   <<: *table
   filepath: ${runtime_params:out,.}/data/05_model_input/coder_errors.parquet
-  metadata: {kedro-viz: {layer: model_input}}
+  metadata: {kedro-viz: {layer: model_output}}
 
 coder_measures:
   <<: *tables

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from support.audits import (
+    PHRASES,
     QUICK,
     audit,
     endpoint_flags,
@@ -26,7 +27,7 @@ from support.endpoint import Endpoint
 
 from reasonpath import run_audit
 from reasonpath.pipelines.runner import open_project
-from reasonpath.tracking import open_client
+from reasonpath.tracking import open_client, views
 
 NO_ARMS = QUICK | {"simulation": {"arms": []}}
 
@@ -113,6 +114,29 @@ def test_a_moved_or_copied_project_keeps_its_artifacts_to_itself(workspace, monk
         assert run.info.artifact_uri.startswith(new.as_uri())
         assert run.data.tags["reasonpath.out"] == str(new / "out")
         assert "report.html" in [file.path for file in client.list_artifacts(run.info.run_id)]
+
+
+def test_each_saved_view_finds_its_runs_and_no_verbatims_reaches_the_artifacts(workspace):
+    panels = {"vendor": responses(seed=1).drop(columns=list(PHRASES))}
+    study = write_study(workspace / "study", panels=panels, decision={"segments": "tier"})
+    assert audit(study, "--arms", "none", "--coder", "lexical", "--no-verbatims") == 0
+    client, experiment = open_client(workspace)
+    tags, lacking = client.get_experiment(experiment).tags, set()
+    for key in views.VIEWS:
+        state = json.loads(json.loads(tags[f"mlflow.sharedViewState.{key}"])["state"])
+        found = client.search_runs(
+            [experiment], state["searchFilter"], order_by=[state["orderByKey"]]
+        )
+        logged = {name for run in found for name in run.data.params | run.data.metrics}
+        assert {"study", "question"} <= logged
+        if key in ("verdicts", "codebooks"):
+            lacking |= {column.split("`")[1] for column in state["selectedColumns"]} - logged
+    assert not lacking
+
+    attached = [path for path in Path("mlruns/artifacts").rglob("*") if path.is_file()]
+    assert "report.html" in {path.name for path in attached}
+    assert b"Signed zq" in Path("study/responses.csv").read_bytes()
+    assert not [path for path in attached if b"igned zq" in path.read_bytes()]
 
 
 def test_a_tracking_server_that_is_down_stops_the_run_before_any_call(

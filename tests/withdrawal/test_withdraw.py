@@ -1,7 +1,6 @@
 """`withdraw` leaves no trace, or says what it left. The people and their words are invented."""
 
 import contextlib
-import os
 import shutil
 import tarfile
 import zipfile
@@ -10,7 +9,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from support.audits import (
-    PHRASES,
     QUICK,
     STUDY,
     audit,
@@ -21,11 +19,14 @@ from support.audits import (
     write_study,
     write_yaml,
 )
-from support.endpoint import Endpoint
+from support.batches import BatchEndpoint
+from support.endpoint import Endpoint, error
 
 from reasonpath import Answer, run_audit
 from reasonpath.cli import main
+from reasonpath.models.endpoint import batch_api
 from reasonpath.pipelines.runner import compute
+from reasonpath.reasons.reviewed import Entry, read_entries, review_lock, write_entries
 
 WHO = "p007"
 LONG = "It is too expensive. Marmots & otters at my café wouldn't touch it"
@@ -100,8 +101,11 @@ def withdraw(capsys, *arguments):
 def test_no_trace_is_left_and_other_peoples_replies_are_kept(project, capsys):
     assert {"replies.sqlite", "reasons.csv", "rationales.parquet"} <= traces(project)
     (mine := Path("out/data/03_primary/mine.txt")).write_text("the user's own file")
+    handouts = [*project.rglob("results.xlsx"), *project.rglob("brief.pptx")]
+    assert len(handouts) == 4  # in the output folder, and in MLflow
     status, said = withdraw(capsys, "study")
     assert status == 0, said
+    assert not [path for path in handouts if path.exists()]
     assert str(project / "study/responses.csv") in said
     assert traces(project) == set()
     assert [path for path in Path("out/data").rglob("*") if path.is_file()] == [mine]
@@ -222,7 +226,7 @@ def test_their_rows_leave_the_coding_sheets(project, capsys):
 def test_another_study_with_the_same_ids_is_left_alone(project, capsys):
     shutil.copytree("study", "autumn")
     other = people().assign(why=lambda t: "In autumn I thought of thing " + t.index.astype(str))
-    status, said = withdraw(capsys, write_study(Path("autumn"), other, withdrawn=[WHO]))
+    _, said = withdraw(capsys, write_study(Path("autumn"), other, withdrawn=[WHO]))
     assert Path("out/report.html").exists(), said
     assert list(Path("mlruns/artifacts").rglob("report.html"))
 
@@ -236,6 +240,62 @@ def test_a_callables_answers_in_their_name_go(workspace, capsys):
     run_audit(study, simulators={"twin": twin}, samples=1, out="mine", parameters=parameters)
     assert "replies.sqlite" in traces(workspace)
     assert withdraw(capsys, write_study(study, people(), withdrawn=[WHO]))[0] == 0
+    assert traces(workspace) == set()
+
+
+def test_the_reviews_file_forgets_them_once_the_review_has_ended(project, capsys):
+    def entry(who, text):
+        place = {"source": "human", "concept": "A", "sample": 0, "question": "rationale"}
+        return Entry(respondent=who, text=text, use="teach", signs={"price": -1}, **place)
+
+    write_entries(path := Path("study/review.json"), [entry(WHO, LONG), entry("p001", "Dear.")])
+    with review_lock(path):
+        status, said = withdraw(capsys, "study")
+    assert (status, "A review is open" in said) == (3, True)
+    assert withdraw(capsys, "study")[0] == 0
+    assert read_entries(path) == [entry("p001", "Dear.")]
+    assert traces(project) == set()
+
+
+def test_a_trained_coder_goes_with_its_copies(project, capsys):
+    (coder := Path("out/data/06_models/teaching.json")).write_text('{"dtype": "float32"}')
+    copy = Path(shutil.copy(coder, "our coder.json"))
+    assert withdraw(capsys, "study")[0] == 0
+    assert not coder.exists()
+    assert not copy.exists()
+
+
+def test_work_outside_an_audit_is_followed_if_it_stored_anything(project, capsys):
+    write_study(Path("study"), people())
+    away = project.parent / "away"
+    compute(["codings"], {"study": "study", "out": "unused", "extraction": {"coders": ["lexical"]}})
+    with Endpoint(parrot) as server:
+        config = write_yaml(Path("embed.yml"), {"models": {"embedder": server.role()}})
+        drafting = ["codebook", "study", "--reasons", "2", "--file", project.parent / "draft.yml"]
+        assert main([*map(str, drafting), "--config", str(config), "--out", str(away)]) == 0
+    assert traces(away) == {"replies.sqlite"}
+    status, said = withdraw(capsys, write_study(Path("study"), people(), withdrawn=[WHO]))
+    assert status == 0, said
+    assert traces(away) == set()
+
+
+@pytest.mark.parametrize("collected", [True, False])
+def test_a_batch_that_is_still_at_the_endpoint_is_named(workspace, capsys, monkeypatch, collected):
+    monkeypatch.setattr(batch_api, "FIRST_POLL", 0.001)
+    study = write_study(workspace / "study", people())
+    with BatchEndpoint(parrot) as server:
+        flags = [*endpoint_flags(server, "llm"), "--arms", "none", "--batch"]
+        server.on_poll = lambda: error(401, "The key has expired.")
+        assert audit(study, *flags) == 4
+        status, said = withdraw(capsys, write_study(study, people(), withdrawn=[WHO]))
+        assert (status, "still has file-1" in said) == (3, True)
+        if collected:
+            server.on_poll = lambda: None
+            assert audit(study, *flags) == 0
+            assert (len(server.batches), server.files) == (1, {})
+        else:
+            assert withdraw(capsys, study, "--deleted")[0] == 0
+    assert withdraw(capsys, study)[0] == 0
     assert traces(workspace) == set()
 
 
@@ -277,7 +337,7 @@ def test_without_ids_the_same_person_stays_withdrawn_when_rows_move(workspace, c
     others = set(range(20, 30)) - {27}
     assert kept_ages(table) == others
     assert kept_ages(table[::-1].assign(added="later")) == others
-    status, said = withdraw(capsys, "study", "--deleted")
+    status, said = withdraw(capsys, "study")
     assert status == 0, said
     assert traces(workspace) == set()
     assert kept_ages(table.drop(WHO)) == others

@@ -40,6 +40,13 @@ def register(commands: Any) -> None:
     audit.add_argument(
         "--dry-run", action="store_true", help="print calls, tokens and cost; make no call"
     )
+    audit.add_argument(
+        "--no-verbatims",
+        dest="verbatims",
+        action="store_const",
+        const=False,
+        help="leave everyone's own words out of the report and its tables",
+    )
     audit.set_defaults(handler=_audit)
 
     check = commands.add_parser("check", help="list a study's problems and show its prompts")
@@ -106,13 +113,14 @@ def audit_parameters(args: argparse.Namespace) -> dict[str, Any]:
     arms = [] if given("arms") == ["none"] else given("arms")
     own: dict[str, Any] = {
         "study": args.study,
-        "extraction": {"extractors": given("extractor")},
+        "extraction": {"extractors": given("coder")},
         "simulation": {
             "arms": arms,
             "samples": given("samples"),
             "respondents": given("respondents"),
             "sensitivity": given("sensitivity"),
         },
+        "report": {"verbatims": given("verbatims")},
     }
     if given("embedding_model"):
         own["models"] = {"embedder": {"base_url": args.base_url, "model": args.embedding_model}}
@@ -193,7 +201,7 @@ def _check(args: argparse.Namespace) -> None:
 def _calibrate(args: argparse.Namespace) -> None:
     keys = ("respondents", "concepts", "samples", "studies", "design", "forms", "uses")
     settings = {key: vars(args)[key] for key in keys}
-    extraction = {"extractors": args.extractor}
+    extraction = {"extractors": args.coder}
     own = {"calibration": settings, "calibration_study": args.study, "extraction": extraction}
     run(args, ["calibration"], own)
 

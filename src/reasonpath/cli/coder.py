@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from reasonpath.cli.audit import STUDY_HELP, audit_parameters
 from reasonpath.cli.options import add_coder_option, add_run_options, positive
 from reasonpath.errors import InputError
-from reasonpath.pipelines.runner import compute, resolve_parameters, study_key
+from reasonpath.pipelines.runner import compute, open_project, study_key
 
 if TYPE_CHECKING:
     from reasonpath.models.hub import Models
@@ -153,15 +153,15 @@ def _coder(args: argparse.Namespace) -> None:
 def _review(args: argparse.Namespace) -> None:
     import webbrowser
 
-    from filelock import FileLock, Timeout
+    from filelock import Timeout
 
-    from reasonpath.reasons.reviewed import review_path
+    from reasonpath.reasons.reviewed import review_lock, review_path
     from reasonpath.review.server import open_server
 
     path = review_path(args.study)
     with ExitStack() as stack:
         try:
-            stack.enter_context(FileLock(path.with_name(f".{path.name}.lock"), timeout=0))
+            stack.enter_context(review_lock(path))
         except Timeout:
             raise InputError(
                 f"Another review is writing {path}. Use its page, or end it."
@@ -184,7 +184,6 @@ def _session(
     args: argparse.Namespace, path: Path, models: "Models", run: "RunSettings"
 ) -> "Session":
     from reasonpath.models.embedded.loading import require_extra
-    from reasonpath.pipelines.runner import open_project
     from reasonpath.reasons.job import Job
     from reasonpath.reasons.labels import BOTH, all_items, labels_on
     from reasonpath.review.session import Session
@@ -229,11 +228,6 @@ def _new_file(args: argparse.Namespace, name: str) -> Path:
 @contextmanager
 def _models(args: argparse.Namespace) -> Iterator[tuple["Models", "RunSettings"]]:
     """The models of the study's audit, on the same store, so that each reuses the other's work."""
-    from reasonpath.models.hub import Models
-    from reasonpath.parallel import cluster
-    from reasonpath.pipelines.parameters import REPLY_STORE
-
-    run = resolve_parameters(audit_parameters(args))
-    store = Path(str(run.out), REPLY_STORE)
-    with cluster(run.scheduler), Models(run.models, store, run.seed) as models:
-        yield models, run
+    project = open_project(audit_parameters(args))
+    with project.models() as models:
+        yield models, project.settings

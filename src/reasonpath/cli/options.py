@@ -20,7 +20,7 @@ def names(text: str) -> list[str]:
 
 def add_coder_option(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument(
-        "--coder", "--extractor", dest="extractor", type=names, metavar="NAME,...", help=purpose
+        "--coder", "--extractor", dest="coder", type=names, metavar="NAME,...", help=purpose
     )
 
 

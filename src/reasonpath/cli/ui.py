@@ -18,17 +18,19 @@ def register(commands: Any) -> None:
 
 
 def _ui(args: argparse.Namespace) -> int:
-    from reasonpath.tracking.store import NO_TELEMETRY, database_of, open_store, tracking_uri
-    from reasonpath.tracking.views import comparisons
+    from reasonpath.tracking import store, views
 
-    uri = tracking_uri(Path.cwd())
-    if (database := database_of(uri)) is None:
+    uri = store.tracking_uri(Path.cwd())
+    if (database := store.database_of(uri)) is None:
         raise InputError("MLFLOW_TRACKING_URI names a server, which has pages of its own.")
     if not database.exists():
         raise InputError(f"There is no {database}. Run this in the folder where you ran the audit.")
-    _, experiment = open_store(uri)
-    for title, address in comparisons(f"http://127.0.0.1:{args.port}", experiment).items():
-        print(f"{title}:\n  {address}", flush=True)
-    server = ["ui", "--backend-store-uri", uri, "--port", str(args.port), "--workers", "1"]
-    light = NO_TELEMETRY | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    client, experiment = store.open_store(uri)
+    with store.using_mlflow():
+        views.save_views(client, experiment)
+    for title, link in views.addresses(f"http://127.0.0.1:{args.port}", experiment).items():
+        print(f"{title}:\n  {link}", flush=True)
+    address = ["--host", "127.0.0.1", "--port", str(args.port)]
+    server = ["ui", "--backend-store-uri", uri, *address, "--workers", "1"]
+    light = store.NO_TELEMETRY | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     return subprocess.call([sys.executable, "-m", "mlflow", *server], env=os.environ | light)

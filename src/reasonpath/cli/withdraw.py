@@ -20,7 +20,9 @@ def register(commands: Any) -> None:
         help="an output folder that was moved or copied; give it once for each",
     )
     withdraw.add_argument(
-        "--deleted", action="store_true", help="confirm that outputs not found no longer exist"
+        "--deleted",
+        action="store_true",
+        help="confirm that you have deleted what it could not reach",
     )
     withdraw.set_defaults(handler=_withdraw)
 

@@ -34,7 +34,7 @@ class Footprint(Strict):
     folders: dict[str, str] = {}
     databases: dict[str, str] = {}
     servers: set[str] = set()
-    gone: set[str] = set()  # folders that a withdrawal need not look for again
+    gone: set[str] = set()  # folders and uploads that a withdrawal need not ask about again
     erased: set[str] = set()
     rows: dict[str, WithdrawnRow] = {}
 

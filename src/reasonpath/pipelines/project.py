@@ -60,12 +60,20 @@ class Project:
         with ExitStack() as stack:
             given = dict(inputs)
             if "models" in with_sources(self.audit, makers, given).inputs() - set(given):
-                note_places(self.settings.study, self._folder, self.store.parent)
-                stack.enter_context(cluster(self.settings.scheduler))
-                models = Models(self.settings.models, self.store, self.settings.seed)
-                given["models"] = stack.enter_context(models)
+                given["models"] = stack.enter_context(self.models())
             made = self.run_in_memory(makers, given)
         return {name: made[name] for name in outputs}
+
+    @contextmanager
+    def models(self) -> Iterator[Models]:
+        """For work outside a run, on the store of the study's audit."""
+        run = self.settings
+        try:
+            with cluster(run.scheduler), Models(run.models, self.store, run.seed) as models:
+                yield models
+        finally:
+            if self.store.exists():  # Otherwise a withdrawal would ask where it had gone.
+                note_places(run.study, self._folder, self.store.parent)
 
     def makers(self, datasets: Collection[str]) -> list[Node]:
         return [node for node in self.audit.nodes if not set(node.outputs).isdisjoint(datasets)]

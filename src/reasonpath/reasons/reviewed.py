@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import pandas as pd
+from filelock import BaseFileLock, FileLock
 from pydantic import ValidationError
 
 from reasonpath.columns import HUMAN
@@ -41,6 +42,11 @@ def review_path(study: str) -> Path:
         if bundled_studies().get(study) == folder
         else folder / FILE_NAME
     )
+
+
+def review_lock(path: Path) -> BaseFileLock:
+    """Held by an open review, which writes the whole file anew at each change."""
+    return FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
 
 
 def read_entries(path: Path) -> list[Entry]:

@@ -18,6 +18,7 @@ from reasonpath import __version__
 from reasonpath.report.publish import published_files
 from reasonpath.tracking.moves import FOLDER_TAG, STUDY_TAG
 from reasonpath.tracking.store import open_client, using_mlflow
+from reasonpath.tracking.views import save_views
 
 RUN_FORMAT = "1"
 _PROCESS_TAG = "reasonpath.process"
@@ -74,6 +75,7 @@ class Tracker:
                 self._client, self._experiment = open_client(self._project)
                 name = f"{params.get('study', '')} {self._work}".strip()
                 with using_mlflow():
+                    save_views(self._client, self._experiment)
                     self._close_abandoned_runs()
                     self.run_id = self._start(name, {"kind": "audit", **self._origin})
         with using_mlflow():

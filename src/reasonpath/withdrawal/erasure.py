@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from filelock import Timeout
 
 from reasonpath.errors import InputError, ReasonpathError
 from reasonpath.models.forget import forget_respondent, respondents_in
@@ -15,7 +16,7 @@ from reasonpath.pipelines.footprint import changing_footprint, read_footprint
 from reasonpath.pipelines.parameters import REPLY_STORE
 from reasonpath.pipelines.runner import study_key
 from reasonpath.pipelines.withdrawn_rows import with_rows_followed
-from reasonpath.reasons.reviewed import forget_reviewed, review_path
+from reasonpath.reasons.reviewed import forget_reviewed, review_lock, review_path
 from reasonpath.reasons.sheet import NO_REASON
 from reasonpath.study import load
 from reasonpath.study.identity import clean_ids
@@ -59,6 +60,7 @@ def withdraw(name: str, out: list[str], missing_are_deleted: bool = False) -> Ou
 class _Withdrawal:
     def __init__(self, name: str, listed: load.StudySpec, out: list[str]) -> None:
         self.name, self.outcome = name, Outcome()
+        self.batches: dict[str, str | None] = {}
         self.study = with_rows_followed(listed, name)
         self.listed, self.ids = clean_ids(listed.withdrawn), clean_ids(self.study.withdrawn)
         self.by_row = not listed.respondent
@@ -88,8 +90,7 @@ class _Withdrawal:
 
     def erase(self) -> None:
         self._erase_copied_coders()
-        if rows := forget_reviewed(self.name, self.ids):
-            self.outcome.done.append(f"{review_path(self.name)}: deleted {rows} coded answers.")
+        self._erase_reviewed()
         for one in self.claims.stores:
             try:
                 self._clear(one)
@@ -132,7 +133,13 @@ class _Withdrawal:
     def settle(self, missing_are_deleted: bool) -> None:
         """Say what could not be found, and note what a later withdrawal need not ask again."""
         missing = [path for path in self.claims.missing if str(path) not in self.footprint.gone]
-        if not missing_are_deleted:
+        batches = {
+            file: one for file, one in self.batches.items() if file not in self.footprint.gone
+        }
+        if missing_are_deleted:
+            self.outcome.done += [f"Taken as deleted at the endpoint: {file}" for file in batches]
+        else:
+            self.outcome.left += [_uncollected(*one) for one in batches.items()]
             self.outcome.left += [*self.places.unreached, *map(_missing, missing)]
             if not (self.claims.stores or self.claims.runs or self.claims.artifacts or missing):
                 self.outcome.left.append(_NOTHING_FOUND)
@@ -141,8 +148,23 @@ class _Withdrawal:
             footprint.erased.intersection_update(self.listed)
             footprint.erased.update(self.found)
             footprint.gone.update(map(str, gone - set([] if missing_are_deleted else missing)))
+            footprint.gone.update(batches if missing_are_deleted else [])
             for one in self.claims.outputs:
                 footprint.folders.setdefault(str(one.folder), str(one.folder))
+
+    def _erase_reviewed(self) -> None:
+        path = review_path(self.name)
+        lock = review_lock(path)
+        if not (path.exists() or Path(lock.lock_file).exists()):
+            return
+        try:
+            with lock:
+                if rows := forget_reviewed(self.name, self.ids):
+                    self.outcome.done.append(f"{path}: deleted {rows} coded answers.")
+        except Timeout:
+            self.outcome.left.append(f"A review is open, and may write them to {path}. End it.")
+        except (OSError, ReasonpathError) as error:
+            self.outcome.left.append(f"{path} could not be cleared: {error}")
 
     def _erase_copied_coders(self) -> None:
         """A trained coder holds no text to search for, so a copy is known by its bytes."""
@@ -158,6 +180,7 @@ class _Withdrawal:
 
     def _clear(self, one: Outputs) -> None:
         with one.lock():
+            self.batches |= one.uncollected_batches()
             stored = one.all_texts() if one in self.own else stacked([])
             ids = self._ids_in(one)
             texts = {*self._theirs(self.written), *self._theirs(self.export.twins)}
@@ -218,6 +241,15 @@ def _missing(folder: Path) -> str:
     return (
         f"An audit wrote to {folder}, which is no longer there. If it was moved, add --out with "
         "its new place. Once that is cleared, or if it was deleted, add --deleted."
+    )
+
+
+def _uncollected(file: str, batch: str | None) -> str:
+    return (
+        f"The endpoint still has {file}, which may hold their answers"
+        + (f", and the results of {batch}" if batch else "")
+        + ". Run the audit again with --batch, which collects a batch and deletes its files; or "
+        "delete them at the endpoint, and add --deleted."
     )
 
 

@@ -1,7 +1,7 @@
 """An output folder: how to know one, and how to clear it."""
 
 import shutil
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,8 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
+from reasonpath.models.endpoint.jobs import Jobs
+from reasonpath.models.store import ReplyStore
 from reasonpath.pipelines.execution import locked
 from reasonpath.pipelines.layers import stored
 from reasonpath.pipelines.parameters import REPLY_STORE
@@ -83,6 +85,10 @@ class Outputs:
     def all_texts(self) -> pd.DataFrame:
         """People's answers, and those that simulators gave in their names."""
         return _texts(list(self.layers.glob("0*/[!.]*.parquet")))
+
+    def uncollected_batches(self) -> dict[str, str | None]:
+        with closing(ReplyStore(self.store)) as store:
+            return Jobs(store).uncollected()
 
     def lock(self) -> AbstractContextManager[None]:
         return locked(self.reports)

@@ -36,6 +36,13 @@ class Jobs:
                     jobs.setdefault(file, Job({}, file, batch)).calls[key] = call
         return list(jobs.values())
 
+    def uncollected(self) -> dict[str, str | None]:
+        """Each file that is still at the endpoint, with its batch."""
+        if not self._store.path.exists():
+            return {}
+        with self._table() as db:
+            return dict(db.execute("SELECT DISTINCT file, batch FROM batches"))
+
     def save(self, job: Job) -> None:
         rows = [
             (key, job.file, job.batch, call.room, " ".join(sorted(call.rejected)))
