@@ -76,7 +76,8 @@ def held_out_verdicts(cells, design, codebook, seed=0, spoiled=True):
         ("two-sample", people, posed),
     ):
         answers = pd.concat(
-            rows.assign(source=name, matched=form == "matched") for name, rows in panels.items()
+            rows.assign(source=name, matched=form == "matched", drawn=form != "matched")
+            for name, rows in panels.items()
         )
         arguments = judges, answers, design, codebook, pd.DataFrame(), VerdictSettings(), seed
         tables.append(judge(*arguments, references=False)["verdicts"].assign(form=form))
