@@ -1,9 +1,9 @@
 """Embedded generation against transformers' `generate_batch`, or against one prompt at a time.
 
-    python benchmarks/generation.py [--against library|single] [--model NAME] [--threads N]
+    python benchmarks/generation.py [--against library|single] [--people N] [--threads N]
 
-Both sides use the same weights, number format and sampling. The library is given the settings
-that suited a CPU best of those tried. `single` takes every sixth request through transformers'
+Both sides use the same weights, number format and sampling. `--page` and `--batch-tokens` tune
+the library for a CPU. `single` takes every sixth request through transformers'
 own attention and cache. The ratio is of CPU seconds an answer.
 """
 
@@ -43,10 +43,10 @@ PERSON = (
 )
 
 
-def survey() -> list[Request]:
-    """Synthetic prompts: 24 people and three concepts."""
+def survey(count: int) -> list[Request]:
+    """Synthetic prompts: up to 24 people, and three concepts."""
     places, habits = ["a large city", "a small town"], ["daily", "in summer", "rarely"]
-    people = list(itertools.product([19, 26, 34, 47], places, habits))
+    people = list(itertools.product([19, 26, 34, 47], places, habits))[:count]
     return [
         Request(
             SYSTEM,
@@ -116,17 +116,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=DEFAULT_CHAT)
     parser.add_argument("--threads", type=int)
+    parser.add_argument("--people", type=int, default=24, help="each answers three times")
     parser.add_argument("--against", choices=["library", "single"], default="library")
     parser.add_argument("--page", type=int, default=32, help="the library's page_size")
     parser.add_argument("--batch-tokens", type=int, default=256, help="its max_batch_tokens")
     given = parser.parse_args()
     settings = ModelSettings(simulator={"model": given.model}, threads=given.threads)
-    batched = seconds_an_answer(settings, survey(), None)
+    requests = survey(given.people)
+    batched = seconds_an_answer(settings, requests, None)
     if given.against == "single":
-        baseline, target = seconds_an_answer(settings, survey()[::6], 1), 5.0
+        baseline, target = seconds_an_answer(settings, requests[::6], 1), 5.0
     else:
         library = (given.page, given.batch_tokens)
-        baseline, target = library_seconds_an_answer(settings, survey(), *library), 1.5
+        baseline, target = library_seconds_an_answer(settings, requests, *library), 1.5
     print(f"ratio: {baseline / batched:.1f} (target {target:g})")
 
 
