@@ -116,6 +116,7 @@ def test_a_moved_or_copied_project_keeps_its_artifacts_to_itself(workspace, monk
         assert "report.html" in [file.path for file in client.list_artifacts(run.info.run_id)]
 
 
+@pytest.mark.slow
 def test_each_saved_view_finds_its_runs_and_no_verbatims_reaches_the_artifacts(workspace):
     panels = {"vendor": responses(seed=1).drop(columns=list(PHRASES))}
     study = write_study(workspace / "study", panels=panels, decision={"segments": "tier"})

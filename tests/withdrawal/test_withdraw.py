@@ -279,7 +279,7 @@ def test_work_outside_an_audit_is_followed_if_it_stored_anything(project, capsys
     assert traces(away) == set()
 
 
-@pytest.mark.parametrize("collected", [True, False])
+@pytest.mark.parametrize("collected", [pytest.param(True, marks=pytest.mark.slow), False])
 def test_a_batch_that_is_still_at_the_endpoint_is_named(workspace, capsys, monkeypatch, collected):
     monkeypatch.setattr(batch_api, "FIRST_POLL", 0.001)
     study = write_study(workspace / "study", people())
