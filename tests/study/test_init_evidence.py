@@ -91,10 +91,12 @@ def test_the_order_shown_is_neither_concept_nor_outcome(init, name):
     assert spec.order == (name if name == "trial" else None)
 
 
-def test_long_texts_are_concepts_and_a_page_without_ratings_is_not(init):
+@pytest.mark.parametrize("pages", [[1], [1, 5]])
+def test_long_texts_are_concepts_and_a_page_without_ratings_is_not(init, pages):
     texts = {tea: f"Imagine a tin of {tea} tea, picked by hand and sold by post." for tea in TEAS}
     rated = long_table(screen=np.tile([2, 3, 4], PEOPLE)).replace({"product": texts})
-    welcome = pd.DataFrame({"participant": range(PEOPLE), "screen": 1, "product": "Welcome!"})
+    seen = {"participant": np.arange(PEOPLE).repeat(len(pages)), "screen": pages * PEOPLE}
+    welcome = pd.DataFrame(seen | {"product": "Welcome!"})
     spec = init(pd.concat([welcome, rated]).rename(columns={"product": "prompt"}))
     assert {one.text for one in spec.concepts.values()} == set(texts.values())
     assert sum(totals(spec).values()) == rated["intent"].sum()
@@ -272,3 +274,16 @@ def test_the_language_is_detected_and_a_mismatch_is_named(init, language, text):
     assert not any("`language`" in one for one in split_roles(spec).warnings)
     warnings = split_roles(spec.model_copy(update={"language": "en-GB"})).warnings
     assert any(f"seem to be in '{language}'" in one for one in warnings)
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize(("place", "is_a_rating"), [(2, True), (4, False)])
+def test_no_opinion_is_a_rating_only_amid_the_scale(init, as_text, place, is_a_rating):
+    words = ["Very unlikely", "Unlikely", "Likely", "Very likely"]
+    words.insert(place, "No opinion")
+    labels, table = dict(enumerate(words, 1)), long_table(why=remarks(144))
+    written = table["intent"].map(lambda point: f"{point} - {labels[point]}")
+    spec = init(table.assign(intent=written)) if as_text else init(table, intent=labels)
+    assert (spec.outcome.scale, spec.unsettled) == ((1, 4 + is_a_rating), {})
+    rated = table["intent"][table["intent"] <= 4 + is_a_rating]
+    assert sum(totals(spec).values()) == rated.sum()

@@ -7,8 +7,9 @@ import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.studies import answers, outcome, refusal, roles_of
+from support.studies import answers, outcome, refusal, roles_of, write_study
 
+from reasonpath.cli import main
 from reasonpath.study.contacts import mask_contacts
 from reasonpath.study.wording import anchors_in, direction
 
@@ -271,3 +272,22 @@ def test_an_option_may_hold_the_separator(tmp_path, given_answers, options):
     roles = roles_of(tmp_path, crowd(use=given_answers), multi_select={"use": ","})
     assert set(roles.contexts["K:use"].str.split(" | ", regex=False).explode()) == options
     assert warned(roles, "kept as one option") == any("," in one for one in options)
+
+
+def test_no_opinion_past_the_end_of_a_scale_is_blank(tmp_path):
+    given = ["1 - Poor", "2 - Fair", "4 - Good", "5 - No opinion"]
+    roles = roles_of(tmp_path, crowd(intent=given))
+    assert set(roles.outcomes["outcome"]) == {1, 2, 4}
+    assert warned(roles, "10 answer(s) were read as blank", "No opinion")
+
+
+@pytest.mark.parametrize(
+    ("separator", "told"),
+    [(",", 'Bus, "Tram, train or ferry".'), (";", "Bus, Tram, train or ferry.")],
+)
+def test_a_prompt_shows_where_an_option_with_a_comma_ends(tmp_path, capsys, separator, told):
+    """With another separator the prompt stays as released, so that stored replies still serve."""
+    table = crowd(use=[f"Bus{separator} Tram, train or ferry", "Tram, train or ferry", "Bus"])
+    write_study(tmp_path, table, context=["use"], multi_select={"use": separator})
+    assert main(["check", str(tmp_path), "--arms", "direct_reasons", "--coder", "lexical"]) == 0
+    assert f"use: {told}" in capsys.readouterr().out

@@ -1,5 +1,6 @@
 """Whether an export is long or wide, and what tells its people and its concepts apart."""
 
+import numpy as np
 import pandas as pd
 
 from reasonpath.init.layout import Layout, Question
@@ -17,13 +18,14 @@ def guess_layout(profiles: list[Profile]) -> Layout:
     ids = [one for one in full if _is_named_id(one)]
     ids.sort(key=lambda one: (not one.is_platform_id, -one.given.nunique()))
     candidates = [one for one in full if _could_be_concept(one) and not one.is_platform_id]
-    if layout := _long(ids, [one for one in candidates if _is_named_concept(one)]):
+    ratings = [one for one in usable if one.kind == "scale" and 0 < one.answers.blank.mean() < 0.7]
+    if layout := _long(ids, [one for one in candidates if _is_named_concept(one)], ratings):
         return layout
     unnamed = [] if ids else [one for one in full[:2] if _could_be_id(one)]
     respondent = next((one for one in (*ids, *unnamed[:1]) if one.given.is_unique), None)
     answers = [one for one in usable if one is not respondent and one not in ids]
     layout = blocks_by_name(answers) if respondent or not ids else None
-    if layout is None and (long := _long(ids or unnamed, candidates)):
+    if layout is None and (long := _long(ids or unnamed, candidates, ratings)):
         return long
     layout = layout or blocks_by_position(answers) or _one_concept_each(candidates, ids)
     layout.respondent = respondent or next(iter(ids), None)
@@ -60,13 +62,17 @@ def _could_be_concept(column: Profile) -> bool:
     return repeats and not (column.kind == "text" and column.named(OPEN_QUESTION))
 
 
-def _long(ids: list[Profile], candidates: list[Profile]) -> Layout | None:
+def _long(ids: list[Profile], candidates: list[Profile], ratings: list[Profile]) -> Layout | None:
     """Ids that repeat, and a column that tells the repeats apart."""
     for respondent in ids:
         people, named = respondent.answers.values, _is_named_id(respondent)
         if people.nunique() > (0.95 if named else 0.6) * len(people):
             continue
-        found = [one for one in candidates if one is not respondent and _tells_apart(one, people)]
+        found = [
+            one
+            for one in candidates
+            if one is not respondent and _tells_apart(one, people, ratings)
+        ]
         if not found:
             continue
         tiers = {one: _weakness(one, people) for one in found}
@@ -81,8 +87,13 @@ def _long(ids: list[Profile], candidates: list[Profile]) -> Layout | None:
     return None
 
 
-def _tells_apart(column: Profile, people: pd.Series) -> bool:
-    pairs = pd.DataFrame({"respondent": people, "concept": column.answers.values})
+def _tells_apart(column: Profile, people: pd.Series, ratings: list[Profile]) -> bool:
+    """A page that has none of the `ratings`, such as a welcome, may be shown more than once."""
+    shown = column.answers.values
+    pairs = pd.DataFrame({"respondent": people, "concept": shown})
+    if ratings:
+        rated = np.any([~one.answers.blank for one in ratings], axis=0)
+        pairs = pairs[shown.isin(shown[rated].unique())]
     return bool(pairs.duplicated().mean() <= (0.1 if _is_named_concept(column) else 0.002))
 
 

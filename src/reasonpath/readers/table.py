@@ -56,8 +56,9 @@ class Table:
         """The column of that name, whatever its letter case and spacing."""
         if name in self.frame.columns:
             return name
+        columns = self.frame.columns.tolist()
         for same in (fold, fold_name):
-            matches = [column for column in self.frame.columns if same(column) == same(name)]
+            matches = [column for column in columns if same(column) == same(name)]
             if len(matches) == 1:
                 return matches[0]
         return None

@@ -1,5 +1,7 @@
 """What a simulator can be told about each respondent, in words, from D and K alone."""
 
+import re
+
 import pandas as pd
 
 from reasonpath.columns import MULTI_SELECT_SEPARATOR, role_columns
@@ -39,16 +41,25 @@ def portraits(
 
 def _listed(rows: pd.DataFrame, columns: list[str], design: Design, lead: str) -> list[str]:
     def sentence(row: dict[str, object]) -> str:
-        facts = [f"{design.label(c)}: {_words(row[c])}" for c in columns if pd.notna(row[c])]
+        facts = [
+            f"{design.label(column)}: {_words(row[column], column in design.comma_lists)}"
+            for column in columns
+            if pd.notna(row[column])
+        ]
         return f"{lead}. {'; '.join(facts)}." if facts else ""
 
     return [sentence(row) for row in rows.to_dict("index").values()]
 
 
-def _words(value: object) -> str:
+def _words(value: object, quoted: bool) -> str:
     if isinstance(value, float):
         return f"{value:.10g}"
-    return str(value).replace(MULTI_SELECT_SEPARATOR, ", ")
+    options = str(value).split(MULTI_SELECT_SEPARATOR)
+    return ", ".join(f'"{one}"' if quoted and _reads_as_several(one) else one for one in options)
+
+
+def _reads_as_several(option: str) -> bool:
+    return ", " in re.sub(r"\(.*?\)", "", option)
 
 
 def _trait_story(row: dict[str, float], design: Design) -> str:

@@ -26,7 +26,7 @@ def read_closed(reading: Reading, people: pd.Series, concepts: pd.Series) -> pd.
     values = kind.read(reading._replace(columns=columns))
     blank = np.all([holds_no_number(column) for column in columns], axis=0)
     status = pd.array([OK, EMPTY, UNPARSABLE], "str").take(values.isna().to_numpy() * (2 - blank))
-    table = pd.DataFrame({"concept": concepts, "status": status, kind.field: values})
+    table = pd.DataFrame({"concept": concepts, "status": status, kind.field: values}, copy=False)
     if question.scope == "concept":
         return table
     return _once_each(table, values, people, reading.column).assign(concept="")

@@ -41,12 +41,12 @@ class Column:
         codes = [table.codes.get(name, own) for name, own in zip(found, values, strict=True)]
         places, distinct = pd.factorize(np.array(found, dtype=object))
         headers = pd.Categorical.from_codes(places.repeat(len(table.frame)), distinct)
-        stacked = pd.concat(values, ignore_index=True)
+        stacked = _stacked(values)
         return cls(
             stacked,
-            pd.concat(codes, ignore_index=True) if table.codes else stacked,
+            _stacked(codes) if table.codes else stacked,
             np.tile(table.frame.index, len(found)),
-            pd.Series(headers),
+            pd.Series(headers, copy=False),
             table,
         )
 
@@ -149,6 +149,12 @@ class Column:
     def _others(self, positions: np.ndarray) -> str:
         rows = pd.unique(self.rows[positions])[1:]
         return f" (see also {_some(rows)})" if len(rows) else ""
+
+
+def _stacked(parts: list[pd.Series]) -> pd.Series:
+    if len(parts) == 1:  # the usual case, and several times quicker
+        return parts[0].reset_index(drop=True)
+    return pd.concat(parts, ignore_index=True)
 
 
 def _some(rows: np.ndarray) -> str:

@@ -93,6 +93,7 @@ class Design(Strict):
     concepts: dict[str, Concept]
     labels: dict[str, str] = {}  # how prompts and the report word a column
     multi_select: list[str] = []
+    comma_lists: list[str] = []  # those of them whose prompts quote an option that has a comma
     subgroups: list[str] = []
     strata: list[Stratum] = []
     big_five: dict[Trait, str] = {}  # columns of scores from 1 to 5

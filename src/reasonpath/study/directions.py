@@ -6,20 +6,29 @@ import pandas as pd
 from reasonpath.study.column import Column
 from reasonpath.study.numeric import numbered, split_label
 from reasonpath.study.questions import Question
-from reasonpath.study.wording import anchors_in, direction, says_no_answer
+from reasonpath.study.wording import anchors_in, direction, points_of_no_answer
 
 
 def file_labels(column: Column) -> dict[int, str]:
+    """As `all_labels`, for the points of the scale only."""
+    labels = all_labels(column)
+    codes = points_of_no_answer(labels)
+    return {point: label for point, label in labels.items() if point not in codes}
+
+
+def all_labels(column: Column) -> dict[int, str]:
     """The words that the file gives to numbers, in its value labels or in the answers."""
     labels = {}
-    for header in column.headers.unique():
+    for header in column.headers.unique() if column.table.value_labels else ():
         for code, label in column.table.value_labels.get(header, {}).items():
             if code.lstrip("-").isdigit():
                 labels[int(code)] = split_label(label)[1]
     for number, words in map(split_label, column.distinct[:500]):
         if not np.isnan(number):
             labels[int(number)] = words
-    return {point: labels[point] for point in sorted(labels) if _is_wording(labels[point])}
+    return {
+        point: labels[point] for point in sorted(labels) if any(map(str.isalpha, labels[point]))
+    }
 
 
 def asked_anchors(column: Column) -> dict[int, str]:
@@ -38,6 +47,8 @@ def upside_down(column: Column, question: Question, key: str) -> pd.Series:
             "true` if the file's numbers run the other way."
         )
         return turned
+    if column.headers.nunique() == 1:
+        return turned | _runs_downwards(column, question, key)
     for rows in column.headers.groupby(column.headers, observed=True).indices.values():
         turned.iloc[rows] = _runs_downwards(column.take(rows), question, key)
     return turned
@@ -71,7 +82,3 @@ def _runs_downwards(column: Column, question: Question, key: str) -> bool:
             f"`{key}.reversed`; if it is right, list the answers under `{key}.labels`."
         )
     return question.reversed
-
-
-def _is_wording(label: str) -> bool:
-    return any(map(str.isalpha, label)) and not says_no_answer(label)

@@ -7,8 +7,9 @@ import pandas as pd
 
 from reasonpath.readers.table import fold_name, listed
 from reasonpath.study.column import Column
+from reasonpath.study.directions import all_labels
 from reasonpath.study.numeric import numbered, split_label
-from reasonpath.study.wording import says_no_answer
+from reasonpath.study.wording import points_of_no_answer, says_no_answer
 
 _NEGATIVE_CODE = r"-(?:9[6-9]|99[6-9]|9999+|66|77|88)(?:[.,]0+)?"
 _POSITIVE_CODE = r"(?:9+[6-9]|777+|888+)(?:[.,]0+)?"
@@ -65,6 +66,9 @@ def without_labelled_codes(column: Column) -> Column:
         codes = [code for code, label in labels.items() if says_no_answer(label)]
         if codes:
             labelled |= (column.headers == header) & column.codes.isin(codes)
+    labels = all_labels(column)
+    if beyond := [one for one in points_of_no_answer(labels) if not says_no_answer(labels[one])]:
+        labelled |= numbered(column).isin(beyond)
     return _blanked(column, labelled)
 
 

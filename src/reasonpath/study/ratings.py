@@ -11,14 +11,14 @@ from reasonpath.study.directions import upside_down
 from reasonpath.study.missing import without_labelled_codes
 from reasonpath.study.numeric import holds_no_number, numbered, refuse_choice_lists, split_label
 from reasonpath.study.questions import Question
-from reasonpath.study.wording import says_no_answer
+from reasonpath.study.wording import points_of_no_answer
 
 _LONGEST_SCALE = 11  # on longer ones, people keep to round numbers
 _CHANCE = 0.01
 
 
 def ratings_without_codes(column: Column, question: Question) -> Column:
-    is_a_point = any(map(says_no_answer, question.labels.values()))
+    is_a_point = bool(points_of_no_answer(question.labels))
     return column if is_a_point else without_labelled_codes(column)
 
 
@@ -36,7 +36,8 @@ def read_ratings(
     numbers = numbered(column)
     off_scale = numbers.notna() & ~numbers.between(low, high)
     if lenient:
-        column, numbers = column.without(off_scale), numbers.mask(off_scale)
+        if off_scale.any():
+            column, numbers = column.without(off_scale), numbers.mask(off_scale)
     else:
         column.refuse(
             off_scale,
@@ -91,12 +92,11 @@ def _warn_of_gaps(column: Column, numbers: pd.Series, question: Question, key: s
             f"{high}. If {numbers.max():g} means no answer, list it under `{key}.dont_know` and "
             "shorten the scale. If the numbers are the ids of choices, `recode` them."
         )
-    for point, label in question.labels.items():
-        if says_no_answer(label):
-            column.table.notes.append(
-                f"`{key}.labels` makes '{label}' the rating {point}. If it means no answer, move "
-                f"it to `{key}.dont_know` and shorten the scale."
-            )
+    for point in points_of_no_answer(question.labels):
+        column.table.notes.append(
+            f"`{key}.labels` makes '{question.labels[point]}' the rating {point}. If it means no "
+            f"answer, move it to `{key}.dont_know` and shorten the scale."
+        )
 
 
 def _points_of_labels(column: Column, labels: dict[int, str]) -> pd.Series:

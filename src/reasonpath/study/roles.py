@@ -109,16 +109,20 @@ def _unrated(spec: StudySpec, table: pd.DataFrame, given: dict[str, pd.DataFrame
     if spec.outcome or table["outcome"].isna().all():
         return table["outcome"].isna()
     closed = [n for n, one in spec.asked.items() if one.kind != OPEN and one.scope == "concept"]
-    return pd.concat([given[name]["status"] != OK for name in closed], axis=1).all(axis=1)
+    return pd.Series(np.all([given[n]["status"].array != OK for n in closed], axis=0), table.index)
 
 
 def _long(given: dict[str, pd.DataFrame], table: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
     stays = table["respondent"].isin(kept["respondent"].unique())
-    parts = {
-        name: rows[stays[rows.index]] if (rows["concept"] == "").all() else rows.loc[kept.index]
+    places = {
+        name: rows.index[stays[rows.index]] if (rows["concept"].array == "").all() else kept.index
         for name, rows in given.items()
     }
-    return stacked(parts, table[["respondent", "weight"]].assign(source=HUMAN))
+    about = table[["respondent", "weight"]].assign(source=HUMAN)
+    starts = np.cumsum([0, *map(len, given.values())])
+    wanted = zip(starts, given.values(), places.values(), strict=False)
+    taken = np.concatenate([start + rows.index.get_indexer(own) for start, rows, own in wanted])
+    return stacked(given, about).take(taken).reset_index(drop=True)
 
 
 def _answered(

@@ -184,6 +184,11 @@ class StudySpec(Strict):
             concepts=self.concepts,
             labels={roles[name]: label for name, label in self.labels.items()},
             multi_select=[roles[name] for name in self.multi_select],
+            comma_lists=[
+                roles[name]
+                for name, given in self.multi_select.items()
+                if not isinstance(given, str) or given.strip() == ","
+            ],
             subgroups=[roles[name] for name in self.subgroups],
             strata=[one.model_copy(update={"column": roles[one.column]}) for one in self.strata],
             big_five={trait: roles[name] for trait, name in self.big_five.items()},

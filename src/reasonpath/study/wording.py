@@ -17,6 +17,7 @@ _NO_ANSWER = re.compile(
 _UNDECIDED = re.compile(
     r"neither|neutral|neutre|\bor (might|may) not|not sure|unsure|maybe|undecided|weder|\bni\b"
     r"|vielleicht|peut-être|tal ?vez|quizás?|一般|不确定|どちらとも"
+    r"|no opinion|keine meinung|sans opinion|sin opini[oó]n|sem opinião|geen mening"
 )
 _AGAINST = re.compile(
     r"n't\b|\b(not?|never|un(?!ique|derst|a?\b)\w+|dis(like|agree|satisf|appoint|gust)\w*|poor\w*"
@@ -43,6 +44,18 @@ _ANCHOR = re.compile(
 
 def says_no_answer(label: str) -> bool:
     return bool(_NO_ANSWER.fullmatch(fold(split_label(label)[1])))
+
+
+def points_of_no_answer(labels: Mapping[int, str]) -> list[int]:
+    """Amid a scale "No opinion" is its middle. Beyond both of its sides it is no answer."""
+    sided = {point: side for point, label in labels.items() if (side := leaning(label))}
+    has_ends = len(set(sided.values())) == 2
+    return [
+        point
+        for point, label in labels.items()
+        if says_no_answer(label)
+        or (has_ends and is_undecided(label) and not min(sided) < point < max(sided))
+    ]
 
 
 def direction(labels: Mapping[int, str]) -> int:

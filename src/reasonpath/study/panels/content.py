@@ -50,10 +50,10 @@ def read_leniently(
     """If most replies cannot be read, the fault is in how the file is described."""
     reading = as_points(reading, panel)
     table = read_closed(reading, draws, concepts)
-    failed = table.index[table["status"] == UNPARSABLE]
-    if len(failed) > (table["status"] == OK).sum():
-        _refuse(reading, draws, concepts)
+    failed = table.index[table["status"].array == UNPARSABLE]
     if len(failed):
+        if len(failed) > (table["status"] == OK).sum():
+            _refuse(reading, draws, concepts)
         replies = mask_contacts(reading.column.values[failed]).unique()
         warnings.append(
             f"{len(failed):,} of its replies to '{reading.name}' are off the scale or cannot be "

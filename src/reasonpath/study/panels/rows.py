@@ -59,8 +59,9 @@ def _shown(given: Given, supplied: Supplied, keys: pd.DataFrame) -> pd.Series:
 
 
 def _long(given: Given, about: pd.DataFrame, shown: pd.Series) -> pd.DataFrame:
-    parts = {n: rows if (rows["concept"] == "").all() else rows[shown] for n, rows in given.items()}
-    return stacked(parts, about)
+    if not shown.all():
+        given = {n: t if (t["concept"] == "").all() else t[shown] for n, t in given.items()}
+    return stacked(given, about)
 
 
 def _beside_people(table: pd.DataFrame, answered: pd.DataFrame) -> pd.DataFrame:
