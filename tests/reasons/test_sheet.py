@@ -89,7 +89,7 @@ def test_an_impossible_export_is_refused(tmp_path, text, name, size, message):
 
 
 def test_signs_and_ids_are_read_as_people_and_spreadsheets_write_them(tmp_path):
-    codes = read(tmp_path, "7,a,+,−1,1.0,\nr1,A,Blocks,?,,\nr2,A,,,,\n'-4,A,'-,+ 1,0,\n")
+    codes = read(tmp_path, "7,a,+,−1,1.0E+00,\nr1,Ａ.,Blocks,?,,\nr2,A,,,,\n'-4,A,'-,+ 1,0,\n")
     assert codes["respondent"].tolist() == ["007", "r1", "-4"]
     assert states(codes) == [[1, -1, 1], [-1, NAN, 0], [-1, 1, 0]]
 

@@ -75,3 +75,10 @@ def test_a_pool_from_a_spreadsheet_may_have_capitals_and_decimal_commas(tmp_path
     saved.to_csv(path, index=False, sep=";", decimal=",")
     matched = match_personas(young_city_people(2), design_with(path), np.random.default_rng(0))
     assert list(matched["persona"]) == ["young, city", "older, city"]
+
+
+def test_a_persona_whose_age_is_no_number_is_not_dropped_in_silence(tmp_path, caplog):
+    path = tmp_path / "pool.csv"
+    POOL.assign(age=["mid 20s", *POOL["age"][1:]]).to_csv(path, index=False)
+    match_personas(young_city_people(1), design_with(path), np.random.default_rng(0))
+    assert "column 'age': 1 answer(s) are no numbers, and were read as blank (row 2)" in caplog.text

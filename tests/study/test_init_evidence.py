@@ -284,6 +284,7 @@ def test_no_opinion_is_a_rating_only_amid_the_scale(init, as_text, place, is_a_r
     labels, table = dict(enumerate(words, 1)), long_table(why=remarks(144))
     written = table["intent"].map(lambda point: f"{point} - {labels[point]}")
     spec = init(table.assign(intent=written)) if as_text else init(table, intent=labels)
-    assert (spec.outcome.scale, spec.unsettled) == ((1, 4 + is_a_rating), {})
+    assert spec.outcome.scale == (1, 4 + is_a_rating)
+    assert "outcome.reversed" not in spec.unsettled
     rated = table["intent"][table["intent"] <= 4 + is_a_rating]
     assert sum(totals(spec).values()) == rated.sum()

@@ -176,11 +176,12 @@ def test_a_panels_empty_column_or_block_is_named(tmp_path):
 
 
 def test_a_full_stop_makes_no_other_answer(tmp_path):
-    panel = answers(intent="Good.", q="Tea.", tier="Town.")
+    panel = answers(intent="Good.", q="Tea.", tier="Town.", concept=["A.", "B", *"ABAB"])
     question = {"kind": "choice", "question": "Which?", "options": ["Tea", "Milk"]}
     keys = {"outcome": outcome(labels={1: "Bad", 5: "Good"}), "questions": {"q": question}}
     table, _ = delivered(tmp_path, panel, answers(q="Milk"), subgroups=["tier"], **keys)
     assert set(given(table, "intent", "number")) == {5}
+    assert set(table["concept"]) == {"A", "B"}
     assert (set(given(table, "q", "chosen")), set(table["D:tier"])) == ({"Tea"}, {"Town"})
 
 

@@ -71,7 +71,9 @@ def test_toplines_keep_their_shares_and_their_base(deliver, whole):
     np.testing.assert_allclose(rows.groupby("number")["weight"].sum(), 50 * shares)
     assert not rows["matched"].any()
     assert "base" in refusal(deliver, table)
-    assert "add up to" in refusal(deliver, table.head(3).assign(base=50))
+    assert "'intent' on the concept 'A' add up to" in refusal(
+        deliver, table.head(3).assign(base=50)
+    )
 
 
 def test_text_alone_awaits_a_rating_and_says_so(deliver):

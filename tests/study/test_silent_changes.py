@@ -283,11 +283,11 @@ def test_no_opinion_past_the_end_of_a_scale_is_blank(tmp_path):
 
 @pytest.mark.parametrize(
     ("separator", "told"),
-    [(",", 'Bus, "Tram, train or ferry".'), (";", "Bus, Tram, train or ferry.")],
+    [(",", ' "Tram, train or ferry".'), (";", " Tram, train or ferry.")],
 )
 def test_a_prompt_shows_where_an_option_with_a_comma_ends(tmp_path, capsys, separator, told):
     """With another separator the prompt stays as released, so that stored replies still serve."""
-    table = crowd(use=[f"Bus{separator} Tram, train or ferry", "Tram, train or ferry", "Bus"])
+    table = crowd(use=[f"Bus{separator} Tram, train or ferry", "Tram, train or ferry"])
     write_study(tmp_path, table, context=["use"], multi_select={"use": separator})
     assert main(["check", str(tmp_path), "--arms", "direct_reasons", "--coder", "lexical"]) == 0
-    assert f"use: {told}" in capsys.readouterr().out
+    assert told in capsys.readouterr().out

@@ -117,7 +117,7 @@ def _ticked(sheet: pd.DataFrame) -> pd.Series:
 
 def _sign(entry: str, side: int) -> float:
     """Raises KeyError for an entry that is no sign."""
-    plain = re.sub(r"^['=]+|\s|[.,]0+$", "", fold(entry))
+    plain = re.sub(r"^['=]+|\s|([.,]0+)?(e\+00)?$", "", fold(entry))
     if side and plain == _TICK:
         return side
     return _SIGNS[re.sub("[−–—]", "-", plain)] if entry else 0.0
@@ -180,4 +180,4 @@ def _letters(text: str) -> str:
 
 def _as_saved(name: str) -> str:
     """Spreadsheets drop an id's leading zeros, and keep the apostrophe that made it inert."""
-    return re.sub(r"^'|^0+(?=\d+$)", "", name).casefold()
+    return re.sub(r"^'|^0+(?=\d+$)", "", fold(name)).removesuffix(".")

@@ -12,7 +12,7 @@ from reasonpath.readers import load_table
 from reasonpath.simulate.strata import comparable, strata_of, stratum_values
 from reasonpath.study.column import Column
 from reasonpath.study.design import Design, PersonaPool, Stratum, ValueRange
-from reasonpath.study.numeric import parse_numbers
+from reasonpath.study.numeric import holds_no_number, parse_numbers
 
 logger = logging.getLogger(__name__)
 
@@ -85,6 +85,9 @@ def _parts(path: Path, needed: list[str], numeric: list[str]) -> Iterator[pd.Dat
         _require(path, [name for name in needed if not table.find(name)], list(table.frame))
         columns = {name: Column.read(table, name) for name in needed}
         numbers = {name: parse_numbers(columns[name]) for name in numeric}
+        for name, values in numbers.items():
+            unread = values.isna() & ~holds_no_number(columns[name])
+            columns[name].warn(unread, "are no numbers, and were read as blank", "Correct them.")
         for note in table.notes:
             logger.warning("Warning: %s", note)
         yield pd.DataFrame({name: one.values for name, one in columns.items()} | numbers)

@@ -72,7 +72,8 @@ class ConceptNames:
         if value in self.keys:
             return value
         spelling = answer_key(value)
-        return self._spellings.get(spelling) or self._nearly(spelling)
+        found = self._spellings.get(spelling) or self._spellings.get(spelling.removesuffix("."))
+        return found or self._nearly(spelling)
 
     def _nearly(self, text: str) -> str:
         """A copy of a long text may differ in a character or two."""

@@ -1,5 +1,6 @@
 """A table of labels by configuration, checked and turned into binary outcomes and groupings."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,10 @@ from reasonpath.columns import HUMAN, role_columns, without_role
 from reasonpath.companions.hacking import groupings
 from reasonpath.companions.hacking.settings import HackingSettings
 from reasonpath.errors import InputError
+from reasonpath.readers.table import listed
 from reasonpath.study.background import usual_spellings
+
+logger = logging.getLogger(__name__)
 
 FEWEST_UNITS = 10
 _MISSING = ["", "NA", "NaN", "nan"]
@@ -105,7 +109,7 @@ def tidy_labels(column: pd.Series) -> pd.Series:
     text = column.fillna("").astype(str).str.normalize("NFKC").str.strip()
     text = text.mask(text.isin(_MISSING)).str.casefold()
     text = text.str.replace(r"^'(?=[-+=@])", "", regex=True)  # as our own tables escape -1
-    return text.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True).replace(_SPELLINGS)
+    return text.str.replace(r"^(-?\d+)(\.0+|(\.0+)?e\+00)$", r"\1", regex=True).replace(_SPELLINGS)
 
 
 def _tidy_list(labels: Sequence[str]) -> list[str]:
@@ -161,6 +165,16 @@ def _check_vocabulary(
             )
     if problems:
         raise InputError(*problems)
+    modelled = {*given.iloc[:, 1:].melt()["value"].dropna(), *wanted, *offered}
+    lone = given[HUMAN][given[HUMAN].notna() & ~given[HUMAN].isin(modelled)]
+    if len(lone):
+        logger.warning(
+            "Warning: %s, column human, row %s: no model gave the label %s, which counts as a "
+            "label of its own. If it means that there is no label, leave it blank.",
+            source,
+            lone.index[0],
+            listed(lone.unique()),
+        )
 
 
 def _clusters(table: pd.DataFrame, source: str) -> np.ndarray | None:

@@ -118,14 +118,16 @@ def _expanded(rows: pd.DataFrame, percent: Column, label: str) -> pd.DataFrame:
     here = percent.take(rows.index.to_numpy())
     first, total = np.arange(len(rows)) == 0, rows["share"].sum()
     whole = 1 if total < 2 else 100
+    concept, question = rows["concept"].iloc[0], rows["question"].iloc[0]
+    asked = f"'{question}'" + f" on the concept {listed([concept])}" * bool(concept)
     here.refuse(
         first & (abs(total / whole - 1) > max(_ROUNDING, len(rows) / 200)),
-        f"the shares of this concept and question add up to {total:g}, not {whole}",
+        f"the shares of {asked} add up to {total:g}, not {whole}",
         "Give every answer one row, with no nets such as a top-two box.",
     )
     here.refuse(
         first & (rows["base"].nunique() != 1 or not rows["base"].min() >= 1),
-        "the rows of this concept and question do not have one base of at least 1",
+        f"the rows of {asked} do not have one base of at least 1",
         "Give the number of simulated respondents who were asked, not each answer's count.",
     )
     given = rows[(rows["status"] == OK) & (rows["share"] > 0)]
