@@ -99,6 +99,8 @@ def test_the_first_screen_advises_in_plain_words(out):
     twin = summary(out)["simulators"]["twin"]
     assert twin["verdicts"]["ratings"] == "fail"
     assert "estimating ratings" in twin["advice"]["not_for"]
+    shares = summary(out)["simulators"]["shares"]  # it leaves out a concept, which bars a pass
+    assert shares["advice"]["not_for"] == ["estimating ratings"]
 
 
 def test_each_kind_of_panel_is_labelled_in_every_output(out):

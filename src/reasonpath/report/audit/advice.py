@@ -98,17 +98,22 @@ def _worth(worth: Entry) -> str:
         size = "Less than one interview"
     else:
         size = f"About {_interviews(alone['worth'])} (likely {_range(alone)})"
-    return f"{size} for a concept's average rating.{_blended(worth.get('twins'))}"
+    return (
+        f"{size} for a concept's average rating.{_blended(worth.get('twins'), worth.get('no_llm'))}"
+    )
 
 
-def _blended(twins: Entry | None) -> str:
+def _blended(twins: Entry | None, rival: Entry | None) -> str:
     if not twins or pd.isna(twins["worth"]):
         return ""
     if round(twins["worth"]) == 0:
         return " Blended with your people, it adds none."
     count = f"{twins['extra_twins']:,.0f} extra simulated respondents"
     adds = f"{count} would add" if twins["supposed"] else f"its {count} add"
-    return f" Blended with your people, {adds} about {twins['worth']:,.0f} ({_range(twins)})."
+    said = f" Blended with your people, {adds} about {twins['worth']:,.0f} ({_range(twins)})."
+    if rival and rival["worth"] >= twins["worth"]:
+        said += f" A model with no LLM would add {rival['worth']:,.0f}."
+    return said
 
 
 def _interviews(count: float) -> str:
@@ -141,6 +146,8 @@ def _other_questions(results: Results, entry: Entry) -> str:
     )
     if not (judged := verdicts[PASS] + verdicts[FAIL] + verdicts[UNDECIDED]):
         return ""
+    if judged == verdicts[UNDECIDED] > 1:
+        return f"None of the {judged} other closed questions is settled."
     if judged == 1:
         how = "match" if verdicts[PASS] else "miss" if verdicts[FAIL] else "may or may not match"
         return f"On the one other closed question, its answers {how} people's."

@@ -52,7 +52,9 @@ def coder_sentence(results: Results) -> str:
         return "The main question has no written answers, so no reasons were coded for it."
     coder = f"Reasons were coded automatically, by the {coding.coder} coder ({coding.coder_model})."
     if coding.supplied:
-        coder = f"People's reasons were supplied with the study ({coding.coder})."
+        coder = "People's reasons were supplied with the study."
+        if results.answers["evidence"].str.len().gt(len("{}")).any():
+            coder += f" Simulated text was coded automatically, by the {coding.extractor} coder."
     if (quality := coder_quality(results, coding)) is None:
         return f"{coder} The quality of the coding was not measured on this study."
     return (

@@ -4,17 +4,18 @@ from typing import Any
 
 import pandas as pd
 
-from reasonpath.audit.verdict.finding import FAIL, NOT_ASSESSED, PASS
 from reasonpath.audit.verdict.names import listed
 from reasonpath.columns import HUMAN
 from reasonpath.report.audit.advice import plain, ranked
 from reasonpath.report.audit.explorer import commonest
+from reasonpath.report.audit.labels import job
 from reasonpath.report.audit.reason_views import ReasonView
 from reasonpath.report.audit.results import Results
 from reasonpath.report.audit.summary import reason_lift
 from reasonpath.report.audit.toplines import main_means
 
 _MOST_SPELT_OUT = 3
+_OF_REASONS = {job("reasons"), job("objections")}
 _WHY = "why people answer as they do"
 
 
@@ -23,7 +24,7 @@ def conclusion(results: Results, summary: dict[str, Any]) -> list[str]:
     overview = results["overview"][~results["overview"]["reference"]]
     each = [f"{row.source}: {row.headline}" for row in overview.itertuples()]
     spelt_out = each if len(each) <= _MOST_SPELT_OUT else []
-    return [_headline(summary), *spelt_out, *reasons_matter(results)]
+    return [headline(summary), *spelt_out, *reasons_matter(results)]
 
 
 def notices(results: Results, summary: dict[str, Any]) -> list[str]:
@@ -55,8 +56,10 @@ def people_said(results: Results, views: list[ReasonView]) -> list[str]:
     def rated(row: pd.Series) -> str:
         return f"{results.concept_label(row['concept'])} ({row['estimate']:.2f})"
 
-    said = f"People's average rating is {means['estimate'].iloc[0]:.2f}, {scale}."
-    if len(means) > 1:
+    figures = {f"{mean:.2f}" for mean in means["estimate"]}
+    every = " for every concept" * (len(means) > 1)
+    said = f"People's average rating is {min(figures)}{every}, {scale}."
+    if len(figures) > 1:
         best, worst = rated(means.iloc[-1]), rated(means.iloc[0])
         said = f"People's average rating is highest for {best} and lowest for {worst}, {scale}."
     return [said, *(commonest(view) for view in views[:1])]
@@ -80,31 +83,31 @@ def reasons_matter(results: Results) -> list[str]:
     ]
 
 
-def _headline(summary: dict[str, Any]) -> str:
+def headline(summary: dict[str, Any]) -> str:
     simulators, advice = summary["simulators"], ranked(summary)
     if not simulators:
         return "No simulator was audited, so there is no verdict."
-    why = {
-        name: {entry["verdicts"][use] for use in ("reasons", "objections")}
-        for name, entry in simulators.items()
-    }
-    lucky = [name for name, entry in simulators.items() if entry["right_ratings_wrong_reasons"]]
-    best = next(iter(advice))
-    usable = advice[best]["use_for"]
-    use = f"Use {best} for {listed(usable, _MOST_SPELT_OUT + 1)}." if usable else ""
-    if len(usable) > _MOST_SPELT_OUT:
-        judged = sum(x != NOT_ASSESSED for x in simulators[best]["verdicts"].values())
-        use = f"{best} is fit for {len(usable)} of the {judged} jobs checked."
+    best = next(iter(advice.values()))
+    use, alone = _use(best), len(advice) == 1
+    lucky = [advice[x]["label"] for x in simulators if simulators[x]["right_ratings_wrong_reasons"]]
     if lucky:
         warning = f"Right ratings, wrong reasons: do not rely on {listed(lucky, 4)} for {_WHY}."
         return f"{warning} {use}".strip()
-    it, any_of = ("it", best) if len(advice) == 1 else ("any simulator here",) * 2
-    unsound = all(FAIL in own or own == {NOT_ASSESSED} for own in why.values())
-    if use and unsound and any(FAIL in own for own in why.values()):
-        return f"{use} Do not rely on {it} to tell you {_WHY}."
-    if use:
-        sound = why[best] in ({PASS}, {NOT_ASSESSED})
-        return use if sound else f"{use} This study does not show that it knows {_WHY}."
-    if all(one["not_for"] for one in advice.values()):
-        return f"Do not use {any_of} in place of people: no check was passed."
-    return f"This study cannot tell whether {any_of} can stand in for people."
+    if not use:
+        who = best["label"] if alone else "any simulator here"
+        if all(one["not_for"] for one in advice.values()):
+            return f"Do not use {who} in place of people: no check was passed."
+        return f"This study cannot tell whether {who} can stand in for people."
+    if _OF_REASONS & set(best["not_for"]):
+        return f"{use} Do not rely on it to tell you {_WHY}."
+    if _OF_REASONS & set(best["unsettled"]):
+        return f"{use} This study does not show that it knows {_WHY}."
+    return use
+
+
+def _use(advice: dict[str, Any]) -> str:
+    usable, others = advice["use_for"], len(advice["not_for"] + advice["unsettled"])
+    if len(usable) > _MOST_SPELT_OUT:
+        count = f"{len(usable)} of the {len(usable) + others}" if others else f"all {len(usable)}"
+        return f"{advice['label']} is fit for {count} jobs checked."
+    return f"Use {advice['label']} for {listed(usable)}." if usable else ""

@@ -25,6 +25,11 @@ _REFERENCES = {
     "category_norm": "Rival: the other concepts' average",
     "descriptor_model": "Rival: a model of descriptors",
 }
+_UNITS = {
+    "ratings": (100, "z.1f", " percentage points"),
+    "winner": (1, "z.2f", " rating points"),
+    "subgroups": (1, "z.2f", " times the tolerance for everyone"),
+}
 _MOST_ACROSS = 4
 
 
@@ -88,10 +93,10 @@ def _in_words(results: Results, source: str, folded: bool) -> Table:
 def _range(row: dict[Any, Any]) -> str:
     if pd.isna(row["low"]) or pd.isna(row["high"]):
         return ""
-    return (
-        f"\n90% interval: {row['low']:z.3f} to {row['high']:z.3f}, against a limit of "
-        f"{row['tolerance']:.3g}."
-    )
+    factor, form, unit = _UNITS.get(row["use"], (1, "z.3f", ""))
+    low, high = (format(factor * row[end], form) for end in ("low", "high"))
+    limit = f"{factor * row['tolerance']:.3g}"
+    return f"\n90% interval: {low} to {high}{unit}, against a limit of {limit}."
 
 
 def _comparisons(results: Results) -> list[Block]:

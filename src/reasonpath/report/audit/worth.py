@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from reasonpath.report.audit import worth_words as words
+from reasonpath.report.audit.labels import source_label
 from reasonpath.report.audit.results import Results
 from reasonpath.report.page import Block, Bullets, Heading, Picture, Section, Table, Text
 from reasonpath.report.style import BLUE, GREY, ORANGE, drawing
@@ -238,6 +239,7 @@ def _table(
     shown = shown.replace({"measure": _MEASURES}).dropna(axis=1, how="all")
     if "concept" in shown:
         shown["concept"] = shown["concept"].map(results.concept_label)
+    shown["source"] = [source_label(results, source) for source in shown["source"]]
     shown = shown.rename(columns={"source": "From"})
     return Table(
         shown.rename(columns=lambda name: name[0].upper() + name[1:]), caption, note, folded

@@ -60,6 +60,10 @@ def _rest(summary: Summary, shown: list[str]) -> list[str]:
     return [said] * (count > len(shown))
 
 
+def _order(results: Results, shown: list[str]) -> list[str]:
+    return [source_label(results, name) for name in [HUMAN, *shown]]
+
+
 def _advice(deck: Deck, summary: Summary, shown: list[str]) -> None:
     slide = deck.slide(summary["conclusion"][0])
     notes = [*summary["notices"], *_rest(summary, shown)]
@@ -120,14 +124,17 @@ def _toplines(deck: Deck, results: Results, summary: Summary, shown: list[str]) 
         measure_label(MEAN, design.questions[design.asked]),
         "0.00",
         design.scale,
+        _order(results, shown),
     )
     add_text(slide, ASIDE, [*said, "Bases are people's. The intervals are in results.xlsx."])
 
 
 def _reasons(deck: Deck, results: Results, view: ReasonView, shown: list[str]) -> None:
     shares = {name: view.voices[name].overall for name in [HUMAN, *shown] if name in view.voices}
-    commonest_first = np.argsort(-np.max(list(shares.values()), axis=0), kind="stable")
-    kept = commonest_first[: min(_MOST_BARS // len(shares), 10)]
+    highest = np.max(list(shares.values()), axis=0)
+    if not (given := np.count_nonzero(highest)):
+        return
+    kept = np.argsort(-highest, kind="stable")[: min(_MOST_BARS // len(shares), 10, given)]
     kept = kept[np.argsort(-shares[HUMAN][kept], kind="stable")]
     slide = deck.slide("Which reasons were given?")
     add_bars(
@@ -136,6 +143,7 @@ def _reasons(deck: Deck, results: Results, view: ReasonView, shown: list[str]) -
         {source_label(results, name): list(own[kept]) for name, own in shares.items()},
         "Share of written answers that give the reason",
         "0%",
+        order=_order(results, shown),
     )
     gaps = [furthest(results, view, name) for name in list(shares)[1:]]
     base = f"People's base is {view.voices[HUMAN].base:,} answers on “{cut(view.wording, 120)}”"

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -22,11 +23,11 @@ _TITLE_ONLY = 5  # among the layouts of python-pptx's template
 _SIMULATED = [
     ("C4621A", MSO_PATTERN.WIDE_UPWARD_DIAGONAL),
     ("1B7F5C", MSO_PATTERN.PERCENT_25),
-    ("6B4FA0", MSO_PATTERN.DARK_VERTICAL),
+    ("6B4FA0", MSO_PATTERN.LIGHT_HORIZONTAL),
 ]
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SMALLEST = 8  # points
-_LETTER, _LINE = 0.52 / 72, 1.22 / 72  # inches for each point of type size
+_LETTER, _LINE = 0.58 / 72, 1.22 / 72  # inches for each point of type size
 _PADDING = 0.12
 
 
@@ -61,7 +62,7 @@ class Deck:
         shape = slide.shapes.title
         shape.left, shape.top, shape.width, shape.height = TITLE.lengths
         shape.text_frame.vertical_anchor = MSO_ANCHOR.MIDDLE
-        size = _fitting([[title]], [TITLE.width / 1.1], TITLE.height, 26)
+        size = _fitting([[title]], [TITLE.width / 1.12], TITLE.height, 26)
         _set(shape.text_frame, [title], size, NAVY, bold=True)
         add_text(slide, _FOOTER, [self._footer], 10, MUTED)
         return slide
@@ -117,8 +118,9 @@ def add_bars(
     axis_title: str,
     form: str,
     ends: tuple[float, float | None] = (0, None),
+    order: Sequence[str] = (),
 ) -> None:
-    """The first series is solid and the rest are patterned, so that grey print tells them apart."""
+    """A series keeps the pattern of its place in `order`, so grey print tells it on any slide."""
     data = _TextChartData(form)
     data.categories = [_clean(label) for label in categories]
     for name, values in series.items():
@@ -130,14 +132,15 @@ def add_bars(
     chart.category_axis.reverse_order = True
     axis = chart.value_axis
     axis.minimum_scale, axis.maximum_scale = ends
-    axis.has_major_gridlines, axis.tick_labels.number_format = False, form
+    axis.has_major_gridlines = False
+    axis.tick_labels.number_format = form if "%" in form else "General"
     _set(axis.axis_title.text_frame, [axis_title], 12, INK, bold=True)
     plot = chart.plots[0]
     plot.gap_width, plot.vary_by_categories = 45, False
-    for place, bars in enumerate(plot.series):
+    for name, bars in zip(series, plot.series, strict=True):
         labels = bars.data_labels
         labels.show_value, labels.number_format, labels.font.size = True, form, Pt(10)
-        _paint(bars.format, place)
+        _paint(bars.format, order.index(name) if order else 0)
 
 
 class _TextChartData(CategoryChartData):
@@ -184,7 +187,7 @@ def _fitting(rows: Sequence[Sequence[str]], widths: list[float], height: float, 
 
 def _height(texts: Sequence[str], widths: list[float], size: int) -> float:
     lines = (
-        math.ceil(len(text) * size * _LETTER / (width - 2 * _PADDING))
+        len(textwrap.wrap(text, max(1, int((width - 2 * _PADDING) / (size * _LETTER)))))
         for text, width in zip(texts, widths, strict=True)
     )
     return max(1, *lines) * size * _LINE + _PADDING

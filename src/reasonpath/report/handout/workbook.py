@@ -75,7 +75,9 @@ def _write(book: xlsxwriter.Workbook, sheet: Sheet, title: str, footer: str) -> 
         for row, (value, form) in enumerate(zip(values, formats, strict=True), _HEADER_ROW + 1):
             if isinstance(value, str):
                 fill = {"bg_color": _FILLS[value]} if name == "Verdict" and value in _FILLS else {}
-                page.write_string(row, column, value, look(text_wrap=True, indent=1, **fill))
+                page.write_string(
+                    row, column, value, look(text_wrap=True, align="left", indent=1, **fill)
+                )
             elif isinstance(value, Real) and math.isfinite(value):
                 page.write_number(
                     row, column, value, look(num_format=form, align="right", indent=1)
