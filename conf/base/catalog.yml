@@ -160,6 +160,7 @@ coded_answers:
 coded_other_ends:
   <<: [*table, *model_output]
   filepath: ${_data}/05_model_input/coded_other_ends.parquet
+  optional: true
 
 promoted_reasons:
   <<: [*table, *model_output]

@@ -27,9 +27,11 @@ coder_errors:
 coder_measures:
   <<: *tables
   filepath: ${runtime_params:out,.}/data/07_model_output/coder_measures.zip
+  optional: true
   metadata: {kedro-viz: {layer: model_output}}
 
 text_themes:
   <<: *table
   filepath: ${runtime_params:out,.}/data/07_model_output/text_themes.parquet
+  optional: true
   metadata: {kedro-viz: {layer: model_output}}

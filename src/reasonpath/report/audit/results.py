@@ -9,6 +9,7 @@ import pandas as pd
 from reasonpath.audit.verdict.names import short
 from reasonpath.reasons.codings import Codebooks, Coding, Codings
 from reasonpath.simulate.generate import first_run
+from reasonpath.study.answers import ANSWERS
 from reasonpath.study.design import Design
 
 Tables = dict[str, pd.DataFrame]
@@ -63,7 +64,9 @@ class Results:
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        return first_run(self["answers"])
+        answers = first_run(self["answers"])
+        lacking = [name for name in _SINCE_FORMAT_1 if name not in answers]
+        return answers.assign(**{name: ANSWERS.defaults[name] for name in lacking})
 
     @cached_property
     def rated_by(self) -> dict[str, set[str]]:
@@ -95,6 +98,7 @@ class Results:
         return {}
 
 
+_SINCE_FORMAT_1 = ["weight", "extra", "same_frame", "drawn"]
 _ACROSS_CODINGS = {"finding_tests", "coder_risk"}
 
 

@@ -40,7 +40,7 @@ def scorecard_section(results: Results) -> Section:
     blocks: list[Block] = [_matrix(results)] if several else []
     blocks += [_in_words(results, source, several) for source in results.simulators]
     blocks.append(Facts(VERDICT_WORDS))
-    blocks += [Text(sentence, muted=True) for sentence in results["seal"]["sentence"]]
+    blocks += [Text(sentence, muted=True) for sentence in results["seal"].get("sentence", [])]
     blocks.append(Text(coder_sentence(results), muted=True))
     blocks += [*_comparisons(results), *_other_questions(results), _references(results)]
     return Section("Scorecard", blocks)
