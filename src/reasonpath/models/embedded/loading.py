@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from reasonpath.errors import InputError
-from reasonpath.models.embedded.deberta import skip_unused_distances
+from reasonpath.models.embedded.deberta import skip_unused_work
 from reasonpath.models.revisions import repository_of, revision_of
 
 logger = logging.getLogger(__name__)
@@ -74,7 +74,7 @@ def _from_pretrained(name: str, kind: str, hardware: Hardware, half: bool) -> tu
             "Hugging Face or a folder that holds one; the first use needs the network. For a "
             "model behind an endpoint, give its address too (--base-url)."
         ) from None
-    skip_unused_distances(model)
+    skip_unused_work(model)
     return model.to(device).eval().requires_grad_(False), tokenizer
 
 
