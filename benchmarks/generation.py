@@ -3,8 +3,8 @@
     python benchmarks/generation.py [--against library|single] [--people N] [--threads N]
 
 Both sides use the same weights, number format and sampling. `--page` and `--batch-tokens` tune
-the library for a CPU. `single` takes every sixth request through transformers'
-own attention and cache. The ratio is of CPU seconds an answer.
+the library for a CPU. `single` takes every sixth request through transformers' own attention and
+cache. The ratio is of CPU seconds an answer.
 """
 
 import argparse

@@ -61,7 +61,7 @@ def test_every_arm_answers(role, workspace):
 
 
 def test_the_llm_and_verified_coders_get_replies_in_their_schema(role, workspace):
-    brief = {"extra_body": {"n_predict": 64}}  # it sometimes repeats itself up to the limit
+    brief = {"extra_body": {"n_predict": 96}}  # it sometimes repeats itself up to the limit
     study, config = small_study(workspace / "study"), {"models": {"coder": role | brief}}
     assert audit(study, "--arms", "none", "--coder", "verified,llm", config=config) == 0
     assert set(table("reasons")["status"]) == {"ok"}
