@@ -65,10 +65,10 @@ class _Refused(Exception):
     """A cause, and the event or node where it lies."""
 
 
-class _Loader(Composer, yaml.CBaseLoader):  # type: ignore[misc]
+class _Loader(Composer, yaml.CBaseLoader):
     """Composes nodes within the limits, so that they hold before memory is spent."""
 
-    DEFAULT_SCALAR_TAG = "untagged"
+    DEFAULT_SCALAR_TAG = "untagged"  # type: ignore[misc]
 
     def __init__(self, text: str) -> None:
         yaml.CBaseLoader.__init__(self, text)
@@ -76,7 +76,7 @@ class _Loader(Composer, yaml.CBaseLoader):  # type: ignore[misc]
         self._depth = self._values = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        event = self.peek_event()
+        event: Any = self.peek_event()
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise _Refused(f"*{event.anchor} names no earlier anchor. Put it in quotes.", event)

@@ -63,8 +63,9 @@ def replay(simulated: np.ndarray, people: np.ndarray, rng: np.random.Generator) 
     drawn = np.take_along_axis(drawn, np.argsort(-simulated[drawn], kind="stable"), axis=-1)
     predicted, actual, luck = simulated[drawn], people[drawn], rng.random(drawn.shape)
     good = actual >= np.quantile(people, _GOOD)
-    everything = (x.reshape(1, -1, CANDIDATES) for x in (predicted, actual, good))
-    tables = [_record(*everything, weight=np.ones(1)).tail(1)]
+    whole = (1, -1, CANDIDATES)
+    everything = (predicted.reshape(whole), actual.reshape(whole), good.reshape(whole))
+    tables = [_record(*everything, np.ones(1)).tail(1)]
     for picks in _RANDOM_PICKS:
         weight = _weights(luck, picks)
         about = {"random_share": picks / FIELDED, "wave": np.arange(WAVES) + 1}

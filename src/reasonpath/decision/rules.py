@@ -46,4 +46,4 @@ class Rule:
 def undominated(total: np.ndarray, score: np.ndarray) -> np.ndarray:
     """Whether no other option is as good on both counts and better on one."""
     ahead = np.stack([total[:, None] - total, score[:, None] - score])
-    return ~((ahead >= -TIE).all(axis=0) & (ahead > TIE).any(axis=0)).any(axis=0)
+    return ~np.any((ahead >= -TIE).all(axis=0) & (ahead > TIE).any(axis=0), axis=0)

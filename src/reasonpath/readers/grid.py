@@ -26,7 +26,8 @@ class Grid:
 def grid_of(name: str, rows: Iterable[Sequence[str]]) -> Grid:
     """From rows of any length."""
     filled = ((number, row) for number, row in enumerate(rows, 1) if any(row))
-    chunks, lengths = [], []
+    chunks = []
+    lengths: list[int] = []
     for numbers, chunk in _chunks(filled):
         lengths += map(len, chunk)
         check_size(name, 1, max(map(len, chunk)))

@@ -111,5 +111,5 @@ def _against(
     return (
         np.max([closeness(vectors @ own.T) for own in probes], axis=0),
         vectors @ np.mean([own[1] - own[2] for own in probes], axis=0),
-        keyword_hits(clauses, nodes).any(axis=1),
+        np.any(keyword_hits(clauses, nodes), axis=1),
     )

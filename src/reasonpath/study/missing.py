@@ -66,8 +66,8 @@ def without_labelled_codes(column: Column) -> Column:
         codes = [code for code, label in labels.items() if says_no_answer(label)]
         if codes:
             labelled |= (column.headers == header) & column.codes.isin(codes)
-    labels = all_labels(column)
-    if beyond := [one for one in points_of_no_answer(labels) if not says_no_answer(labels[one])]:
+    points = all_labels(column)
+    if beyond := [one for one in points_of_no_answer(points) if not says_no_answer(points[one])]:
         labelled |= numbered(column).isin(beyond)
     return _blanked(column, labelled)
 

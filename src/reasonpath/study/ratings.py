@@ -72,7 +72,7 @@ def unused_points(numbers: pd.Series) -> list[int]:
     counts = numbers.value_counts().sort_index()
     if (counts.index % 1 != 0).any():
         return []
-    gaps = []
+    gaps: list[int] = []
     for (below, fewer), (above, more) in pairwise(counts.items()):
         # Were each point of the gap half as common as its rarer neighbour, some would give it.
         if math.exp(-(above - below - 1) * min(fewer, more) / 2) < _CHANCE or (

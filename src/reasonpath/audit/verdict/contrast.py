@@ -43,5 +43,5 @@ def _between_concepts(errors: Errors, respondents: float) -> tuple[float, bool]:
     whole = errors.variances.sum()
     mean = max(whole - concepts * errors.pooled_variances.sum(), 0)
     spread = errors.noise.spread.sum() * (mean / max(whole, TINY)) ** 2 * concepts / (concepts - 1)
-    clear = Noise(mean, spread).exceeded(squared, np.array(respondents), ALPHA)
+    clear = Noise(np.array(mean), spread).exceeded(squared, np.array(respondents), ALPHA)
     return float(squared - mean), bool(clear)

@@ -166,7 +166,7 @@ def unplaced_members(people: People, table: pd.DataFrame, placed: Placed) -> tup
     """The subgroup columns that an unmatched panel lacks, or labels in other words."""
     if placed.cell is not None:
         return ()
-    said, filled = [], dict(zip(placed.groups, placed.rows.member.any(axis=0), strict=True))
+    said, filled = [], dict(zip(placed.groups, np.any(placed.rows.member, axis=0), strict=True))
     for column, grouping in people.subgroups.groupings.items():
         name, groups = people.names.columns[column], [x for x in filled if x.column == column]
         if not groups:

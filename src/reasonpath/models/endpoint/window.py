@@ -53,6 +53,8 @@ class Window:
             other.company = max(other.company, len(self._flights))
         loop, before = asyncio.get_running_loop(), len(self._answers)
 
+        timer: asyncio.TimerHandle
+
         def review() -> None:
             nonlocal timer
             ahead = self._answers[before : before + flight.company - 1]

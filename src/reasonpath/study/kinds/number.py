@@ -54,7 +54,7 @@ def _encode(numbers: pd.Series, _: Question, people: pd.Series) -> pd.DataFrame:
     People's answers heap on round numbers, so each cut is looked at from both sides.
     """
     cuts = np.unique(np.quantile(people.dropna(), _QUANTILES, method="lower"))
-    shares = {}
+    shares: dict[str, pd.Series] = {}
     for cut in cuts:
         shares |= {f"under {cut:.10g}": numbers < cut, f"{cut:.10g} or lower": numbers <= cut}
     return pd.DataFrame(shares).astype(float).where(numbers.notna(), axis=0)
