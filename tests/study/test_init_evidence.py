@@ -288,3 +288,11 @@ def test_no_opinion_is_a_rating_only_amid_the_scale(init, as_text, place, is_a_r
     assert "outcome.reversed" not in spec.unsettled
     rated = table["intent"][table["intent"] <= 4 + is_a_rating]
     assert sum(totals(spec).values()) == rated.sum()
+
+
+def test_a_full_stop_makes_no_other_concept(init):
+    table = long_table()
+    table.loc[0, "product"] += "."
+    spec = init(table)
+    assert sorted(spec.concepts) == sorted(TEAS)
+    assert sum(totals(spec).values()) == table["intent"].sum()

@@ -86,7 +86,8 @@ class Profile:
     @property
     def distinct(self) -> list[str]:
         """The answers, each in its commonest spelling."""
-        spellings = {fold(value): value for value in self.given.value_counts().index[::-1]}
+        rarest_first = self.given.value_counts().index[::-1]
+        spellings = {fold(value).removesuffix("."): value for value in rarest_first}
         return sorted(spellings.values(), key=lambda value: (len(value) * value.isdigit(), value))
 
     def follows(self, other: "Profile", tolerance: float = 0) -> bool:

@@ -91,6 +91,15 @@ def test_rows_left_out_count_as_failed_unless_they_were_drawn():
     assert only("ratings", some.assign(drawn=True))["verdict"] == "pass"
 
 
+@pytest.mark.parametrize("matched", [True, False])
+def test_leaving_out_the_concept_that_people_prefer_is_no_winner(matched):
+    best = CELLS.groupby("concept")["outcome"].mean().idxmax()
+    rest = ANSWERS[ANSWERS["concept"] != best].assign(matched=matched)
+    found = only("winner", rest)
+    assert found["verdict"] != "pass"
+    assert "as people do" not in found["sentence"]
+
+
 def test_calling_a_chosen_few_drawn_does_not_hide_them():
     fans = CELLS.groupby("respondent")["outcome"].transform("mean") > 3
     found = only("ratings", as_answers(CELLS[fans]).assign(drawn=True))

@@ -42,13 +42,15 @@ class Placed:
             self._failed_share(answers, absent), _worst_share(*self._counts(human, self.people))
         )
         given = np.bincount(theirs.concept, minlength=len(owed))
+        # A concept that it passes over drops out of the comparison, but people may still prefer it.
+        partial = len(ours) < len(everyone) or (given[everyone.concepts] < MIN_CELLS).any()
         return Pair(
             ours,
             theirs,
             self.cell is not None,
             failed,
             self.groups,
-            everyone=everyone if len(ours) < len(everyone) else None,
+            everyone=everyone if partial else None,
             omitted=float(absent.sum() / max(owed.sum(), 1)),
             skipped=tuple(
                 np.flatnonzero((owed >= MIN_CELLS) & (given < np.minimum(MIN_CELLS, owed / 2)))
