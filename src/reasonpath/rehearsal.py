@@ -37,6 +37,9 @@ class _Understudy:
         self.name, self.embedded = chat.name, chat.embedded
         self._chat, self._prompts = chat, prompts
 
+    def lacks(self, requests: Sequence[Request], parse: Parser | None = None) -> bool:
+        return self._chat.lacks(requests, parse)
+
     def complete(
         self, requests: Sequence[Request], parse: Parser | None = None, label: str = ""
     ) -> list[Reply]:

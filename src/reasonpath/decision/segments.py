@@ -49,7 +49,7 @@ def market_of(people: People) -> Market:
     means = means_of(side, people.design.scale[1], len(people.concepts))
     concepts = np.flatnonzero(means.answers[:, 0] >= MIN_CELLS)
     answered = (means.answers[concepts, 1:] >= MIN_CELLS).all(axis=0)
-    kept = [at for at in np.flatnonzero(answered) if _size(people, at) >= MIN_GROUP]
+    kept = [at for at in np.flatnonzero(answered).tolist() if _size(people, at) >= MIN_GROUP]
     columns = np.array([0, *(1 + at for at in kept)])
     return Market(people, concepts, [groups[at] for at in kept], means.take(concepts, columns))
 

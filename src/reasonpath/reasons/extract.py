@@ -44,7 +44,7 @@ def extract(
     design: Design,
     extractor: str,
     models: Models,
-    settings: ExtractionSettings = _DEFAULTS,
+    settings: CoderSettings = _DEFAULTS,
     trained: TrainedCoder | None = None,
 ) -> pd.DataFrame:
     """Code the `text` of each respondent and concept.

@@ -25,7 +25,7 @@ def code_by_stand_in(
     found = learner.codes(reading, chances._replace(given=given * ~close), codebook)
     mentions = [list(codes.mentions) for codes in found]
     _settle_signs(mentions, np.abs(chances.supports - 0.5) < _CLOSE_SIGN, texts, codebook, judges)
-    rows, names = np.flatnonzero(close.any(axis=1)), np.array(codebook.names)
+    rows, names = np.flatnonzero(close.any(axis=1)).tolist(), np.array(codebook.names)
     wanted = [set(names[close[row]]) for row in rows]
     settled = code_by_entailment([texts[row] for row in rows], codebook, judges, wanted)
     for row, codes in zip(rows, settled, strict=True):

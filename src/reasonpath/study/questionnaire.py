@@ -1,6 +1,7 @@
 """Filling in what a study's questions leave unsaid, and what can be wrong with them."""
 
 from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 from reasonpath.columns import MULTI_SELECT_SEPARATOR
 from reasonpath.study.design import Concept, rated
@@ -33,7 +34,11 @@ def _placed(
     among = picks and len(concepts) > 1 and set(question.choices) <= set(concepts)
     once = among or (len(concepts) > 1 and bool(wide) and not set(columns) & set(wide))
     scope = question.scope or ("set" if once else "concept")
-    update = {"column": columns, "scope": scope, "among_concepts": among and scope == "set"}
+    update: dict[str, Any] = {
+        "column": columns,
+        "scope": scope,
+        "among_concepts": among and scope == "set",
+    }
     if among:
         keys = question.choices or list(concepts)
         labels = {concepts[key].label: key for key in keys if concepts[key].label}

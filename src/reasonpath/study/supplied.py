@@ -145,7 +145,7 @@ class Supplied:
 
     def _usual_names(self) -> dict[str, list[str]]:
         spec = self.spec
-        usual = {
+        usual: dict[str, list[str | None]] = {
             "respondent": [spec.respondent, "respondent", "id", "respondent_id", "agent_name"],
             "concept": [spec.concept, "concept"],
             "sample": ["sample", "iteration"],

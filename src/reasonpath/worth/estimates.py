@@ -31,7 +31,7 @@ def worth_figures(worth: Interval) -> Figures:
 
 def concept_rows(found: Mapping[int, Figures], people: People, **labels: Any) -> Rows:
     """The rows of `estimates` and `reason_estimates`."""
-    names = [{"measure": measure} for measure in MEASURES]
+    names: list[dict[str, Any]] = [{"measure": measure} for measure in MEASURES]
     names += [{"reason": reason, "sign": sign} for reason, sign in signed_reasons(people.core)]
     rows = [
         labels | {"concept": people.concepts[concept]} | row

@@ -1,5 +1,7 @@
 """Which new concepts to field, and the chance that people's best is among them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import log_ndtr, softmax
@@ -19,7 +21,7 @@ def screen_rows(new: pd.DataFrame, line: Line | None, keep: int, rng: np.random.
         return {}
     new = new.sort_values("simulator_mean", ascending=False, kind="stable")
     keep, simulated = min(keep, len(new) - 1), new["simulator_mean"].to_numpy()
-    summary = {"candidates": len(new), "kept": keep, "at_random": keep / len(new)}
+    summary: dict[str, Any] = {"candidates": len(new), "kept": keep, "at_random": keep / len(new)}
     each = np.full(len(new), np.nan)
     if line:
         chances = chances_of_best(simulated, line, rng)

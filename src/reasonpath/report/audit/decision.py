@@ -63,7 +63,7 @@ def decision_sentences(results: Results) -> dict[str, str]:
 def decision_summary(results: Results) -> dict[str, dict[str, Row]]:
     """For summary.json: each source's choice and regret, by rule."""
     return {
-        source: rows.drop(columns="source").set_index("rule").to_dict("index")  # type: ignore[misc]
+        source: rows.drop(columns="source").set_index("rule").to_dict("index")
         for source, rows in _by_source(_table(results, "decisions"))
     }
 

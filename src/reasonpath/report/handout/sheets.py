@@ -115,7 +115,7 @@ def _verdicts(results: Results) -> Sheet:
 def _reasons(results: Results, views: list[ReasonView]) -> Sheet:
     keys = ["Question", "Concept", "Segment", "Reason", "Side", "Meaning"]
     rows: dict[tuple[str, ...], dict[str, float]] = {}
-    formats = {}
+    formats: dict[str, str] = {}
     for view in views:
         concepts, segments = [*view.concepts, "All concepts"], [*view.segments, "Everyone"]
         for name, voice in view.voices.items():

@@ -53,7 +53,8 @@ def read_toplines(supplied: Supplied, toplines: Toplines, name: str) -> Delivery
     if not by_group and not totals.all():
         warnings.append("it has rows for the total and for groups. Only the totals are used.")
         supplied.keep(totals)
-    questions, parts = _questions(supplied), []
+    questions = _questions(supplied)
+    parts: list[pd.DataFrame] = []
     for question in questions.unique():
         own = supplied.subset(questions == question)
         table = _shares(own, toplines, question, panel)
