@@ -111,3 +111,9 @@ def test_old_mlflow_runs_open_with_their_artifacts_where_the_folder_now_is(proje
         assert folder.parent == project / "out"
         report = Path(client.download_artifacts(run.info.run_id, "report.html"))
         assert report.read_bytes() == (folder / "report.html").read_bytes()
+
+
+def test_the_generator_of_the_example_keeps_its_documented_names():
+    from reasonpath.study.sunscreen import EFFECTS, generate
+
+    assert {f"Z:{reason}" for reason in EFFECTS} <= set(generate().truth)

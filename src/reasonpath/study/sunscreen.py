@@ -1,13 +1,26 @@
+"""The released name of the synthetic sunscreen study's generator, and its command."""
+
 import argparse
 from pathlib import Path
 
-from reasonpath.example import generate, generate_panels, generate_personas
+from reasonpath.example import (
+    CORE_REASONS,
+    EFFECTS,
+    OUTCOME_NEAR,
+    Generated,
+    generate,
+    generate_panels,
+    generate_personas,
+)
 from reasonpath.files import write_csv
 
-parser = argparse.ArgumentParser(description="Write the synthetic sunscreen study's tables.")
-parser.add_argument("folder", type=Path)
-folder = parser.parse_args().folder
-write_csv(folder / "responses.csv", generate().responses)
-write_csv(folder / "personas.csv", generate_personas())
-for name, panel in generate_panels().items():
-    write_csv(folder / f"{name}.csv", panel)
+__all__ = ["CORE_REASONS", "EFFECTS", "OUTCOME_NEAR", "Generated", "generate", "generate_personas"]
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Write the synthetic sunscreen study's tables.")
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    write_csv(folder / "responses.csv", generate().responses)
+    write_csv(folder / "personas.csv", generate_personas())
+    for name, panel in generate_panels().items():
+        write_csv(folder / f"{name}.csv", panel)
