@@ -22,6 +22,7 @@ import numpy as np
 import pandas as pd
 from aspects import HELD_OUT, TUNING, Labelled, read_set
 
+from reasonpath.columns import with_role
 from reasonpath.models.hub import Models
 from reasonpath.models.settings import ModelSettings
 from reasonpath.reasons.choosing import most_instructive
@@ -82,7 +83,7 @@ def coverage(codes: pd.DataFrame, truth: pd.DataFrame, rng: np.random.Generator)
 
 def curve(data: Labelled, job: Job) -> list[dict]:
     """The learner alone. Both ways start from the same 25 random texts."""
-    embedder, rows = job.small_embedder, []
+    embedder, reasons, rows = job.small_embedder, with_role("Z", job.codebook.names), []
     pool, test = (read(part["text"].tolist(), job.codebook, embedder) for part in data[2:])
     for way in ("random", "chosen"):
         known, rng = np.arange(STEPS[0]), np.random.default_rng(0)
@@ -90,7 +91,7 @@ def curve(data: Labelled, job: Job) -> list[dict]:
             lessons = lessons_of(data.pool.iloc[known], job.codebook, job.design)
             learner = study(lessons, job.codebook, embedder, rng).learner()
             signs = learner.chances(test).signs.astype(float)
-            codes = data.test.assign(**dict(zip(data.test.filter(like="Z:"), signs.T, strict=True)))
+            codes = data.test.assign(**dict(zip(reasons, signs.T, strict=True)))
             rows.append({"way": way, "codes": size, "f1": f1(codes, data.test, job)})
             rest = np.setdiff1d(np.arange(len(pool)), known)
             if way == "chosen":
