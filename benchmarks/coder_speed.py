@@ -7,7 +7,7 @@ loading the models and training, but not the imports. The 200 codes in coffee_mo
 are model-labelled. REASONPATH_DATA names the folder that holds the coffee study.
 
 `--sample` gives the zero-shot coder only N notes, with its models already loaded. Its time is then
-scaled by the number of distinct clauses, which grows more slowly than the notes: a low estimate.
+scaled by the number of distinct clauses, which grows more slowly than the notes.
 `--released` takes the zero-shot coder from another checkout's src folder.
 """
 
