@@ -83,7 +83,7 @@ def test_an_audit_writes_the_contract_logs_it_and_reruns_without_a_call(
     children = [
         run for run in runs() if run.data.tags.get("mlflow.parentRunId") == parent.info.run_id
     ]
-    scored = [run for run in children if run.data.tags["kind"] != "coding"]
+    scored = [run for run in children if run.data.tags["kind"] not in ("coding", "worth")]
     assert {run.info.run_name for run in scored} >= {*readouts, "zero", "shuffled", "context_ssr"}
     assert all(
         set(run.data.params) >= PARAMS and "mae" in run.data.metrics for run in [parent, *scored]
@@ -117,14 +117,12 @@ def test_a_failed_reply_is_counted_never_scored_and_tried_again(workspace):
     assert summary()["simulators"]["context_ssr"]["failed"] == 0
 
 
-def test_a_simulator_that_only_fails_still_gets_a_report(workspace):
-    with Endpoint(lambda call: "123") as server:
-        assert (
-            audit(write_study(workspace / "study"), *endpoint_flags(server), "--respondents", 3)
-            == 0
-        )
-    for simulator in summary()["simulators"].values():
-        assert (simulator["failed"], simulator["mae"], simulator["reason_gap"]) == (18, None, None)
+def test_a_simulator_that_only_fails_still_gets_a_report_beside_one_that_answers(workspace):
+    with Endpoint(lambda call: "123" if call.schema else scripted(call)) as server:
+        flags = [*endpoint_flags(server), "--respondents", 3]
+        assert audit(write_study(workspace / "study"), *flags) == 0
+    simulator = summary()["simulators"]["direct_reasons"]
+    assert (simulator["failed"], simulator["mae"], simulator["reason_gap"]) == (18, None, None)
 
 
 @pytest.mark.parametrize(
