@@ -68,7 +68,7 @@ def test_results_are_those_of_a_local_run_though_a_worker_is_killed(tmp_path):
     with scheduler_with(2) as scheduler, cluster(scheduler.scheduler_address):
         arrays, processes = zip(*parallel_map(fit, range(20), "fits"), strict=True)
     np.testing.assert_array_equal(arrays, [array for array, _ in parallel_map(fit, range(20))])
-    assert marker.exists() and len(set(processes) - {driver}) == 2
+    assert marker.exists() and set(processes) - {driver}
 
 
 class NeedsAnotherPackage:

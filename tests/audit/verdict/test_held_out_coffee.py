@@ -19,7 +19,7 @@ def verdicts(public_data):
         ("held-out people", "reasons", {"pass"}),
         ("held-out people", "objections", {"pass"}),
         ("held-out people", "ratings", {"pass"}),
-        ("held-out people", "people", {"fail", "not_assessed"}),
+        ("held-out people", "people", {"undecided", "not_assessed"}),
         ("held-out people", "order", {"pass"}),
         ("held-out people", "themes", {"pass"}),
         ("held-out people", "path", {"pass"}),

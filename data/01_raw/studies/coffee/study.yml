@@ -24,6 +24,7 @@ wide:
 # Race and politics are in the file, and are deliberately given no role.
 descriptors: [age, gender, education_level]
 context: [cups, favorite, style, strength, roast_level, expertise]
+categories: [cups]
 intermediate: [bitterness, acidity]
 rationale: notes
 rationale_question: What are your tasting notes?

@@ -97,7 +97,7 @@ def gather_intake(people: Tables, supplied: Tables) -> Tables:
     return people | both
 
 
-def log_study(
+def begin_tracking(
     design: Design,
     contexts: pd.DataFrame,
     rationales: pd.DataFrame,

@@ -34,10 +34,11 @@ def create_pipeline() -> Pipeline:
                 name="gather_intake",
             ),
             Node(
-                nodes.log_study,
+                nodes.begin_tracking,
                 ["design", "contexts", "rationales", "intake", "tracker"],
                 None,
-                name="log_study",
+                # Kedro runs peers by name. This one goes first, so a run stopped later is recorded.
+                name="begin_tracking",
             ),
         ]
     )
