@@ -36,11 +36,13 @@ def test_the_default_run_uses_real_models_and_a_rerun_calls_none(project):
     command = ["run", "--params", "simulation.respondents=2"]
     code, output = finish(start("kedro", *command))
     assert code == 0, output
-    assert "subgroups" in output.rsplit("direct_reasons (", 1)[1]
+    assert "comparing segments" in output.rsplit("direct_reasons (", 1)[1]
     first = summary(REPORTS)
     assert (first["respondents"], first["cells"], first["synthetic"]) == (94, 282, True)
     assert first["reason_lift"]["ci"][0] > 0
     assert all(simulator["cells"] >= 4 for simulator in first["simulators"].values())
+    assert first["simulators"]["scripted_faithful"]["verdicts"]["reasons"] == "pass"
+    assert first["simulators"]["scripted_wrong_reasons"]["verdicts"]["reasons"] == "fail"
 
     assert finish(start("kedro", *command))[0] == 0
     assert {row["calls"] for row in summary(REPORTS)["usage"]} == {0}

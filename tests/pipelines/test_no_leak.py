@@ -28,6 +28,7 @@ def test_nothing_that_extracts_or_generates_is_downstream_of_the_outcomes():
     assert calling & downstream == {"check_readout"}
     # `study` holds the path of the raw table.
     assert {node.name for node in pipeline.nodes if "study" in node.inputs} == {
+        "read_codebooks",
         "split_roles",
         "read_supplied",
     }

@@ -28,6 +28,8 @@ from reasonpath.models.endpoint import batch_api
 from reasonpath.pipelines.runner import compute
 from reasonpath.reasons.reviewed import Entry, read_entries, review_lock, write_entries
 
+pytestmark = pytest.mark.slow
+
 WHO = "p007"
 LONG = "It is too expensive. Marmots & otters at my café wouldn't touch it"
 SHORT = "Axolotl slime!"
