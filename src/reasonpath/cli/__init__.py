@@ -1,6 +1,7 @@
 """The `reasonpath` command. Handlers import what they need, so that `--help` is quick."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -46,10 +47,13 @@ def exit_status(work: Callable[[], int | None]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows is cp1252, which lacks most of the world's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)  # by default, a tenth of an audit goes on looking for cycles
     try:
         try:
             return _explained(work)
         finally:
+            gc.set_threshold(*thresholds)
             sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes both streams again on its way out.

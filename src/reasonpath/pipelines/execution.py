@@ -1,6 +1,7 @@
 """What surrounds a run: its folder's lock, models, MLflow run, cluster and clear errors."""
 
 import errno
+import gc
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -55,8 +56,8 @@ class AuditRunner(SequentialRunner):
                     return {"closing_words": MemoryDataset("No output is missing.")}
             supply(catalog, parameters_of(pipeline, self._settings) | self._resources(stack))
             hooks = hook_manager or _create_hook_manager()
-            stack.callback(hooks.unregister, name=hooks.register(StaleFiles(pipeline, catalog)))
-            stack.callback(hooks.unregister, name=hooks.register(_SharedContext()))
+            for hook in (StaleFiles(pipeline, catalog), _SharedContext(), _FreeMemory()):
+                stack.callback(hooks.unregister, name=hooks.register(hook))
             return self._inner.run(pipeline, catalog, hooks, run_id)
 
     def _resources(self, stack: ExitStack) -> dict[str, Any]:
@@ -82,6 +83,14 @@ class _SharedContext:
     def before_node_run(self) -> None:
         for variable, value in self._context.items():
             variable.set(value)
+
+
+class _FreeMemory:
+    """A hook that frees the arrays which a node left in reference cycles."""
+
+    @hook_impl
+    def after_node_run(self) -> None:
+        gc.collect(1)  # the young objects only: walking every imported module is slow
 
 
 def parameters_of(pipeline: Pipeline, settings: RunSettings) -> dict[str, Any]:

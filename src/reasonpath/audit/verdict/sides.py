@@ -6,12 +6,14 @@ from functools import cached_property, wraps
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
+from scipy.sparse import csc_array
 from scipy.special import stdtrit
 
 ALPHA = 0.05  # the risk of a wrong pass, and of a wrong fail: intervals are 90%
 MIN_CELLS = 4  # fewer answers to a concept say nothing of their own spread
 TINY = 1e-12
 _FEW = 6  # rows of sums, for which a matrix product is the faster way
+_LARGE = 20_000  # values, from which a sparse product repays its setting up
 
 T = TypeVar("T")
 
@@ -195,9 +197,13 @@ def once(figure: Callable[[Pair], T]) -> Callable[[Pair], T]:
 
 def sums_by(index: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
     """The rows of `values` summed by `index`, in at least `size` rows."""
-    width, size = values.shape[1], max(size, index.max(initial=-1) + 1)
+    size = max(size, index.max(initial=-1) + 1)
     if size <= _FEW:
         return (index == np.arange(size)[:, None]).astype(float) @ values
+    if values.size > _LARGE:
+        rows = len(index)
+        return csc_array((np.ones(rows), index, np.arange(rows + 1)), (size, rows)) @ values
+    width = values.shape[1]
     flat = (index[:, None] * width + np.arange(width)).ravel()
     return np.bincount(flat, values.ravel(), size * width).reshape(size, width)
 
@@ -212,11 +218,12 @@ def averaged(cells: Side, values: np.ndarray, cell: np.ndarray, axis: np.ndarray
     counts = np.bincount(cell)
     cell, samples = (np.cumsum(counts > 0) - 1)[cell], counts[counts > 0]
     mean = sums_by(cell, values) / samples[:, None]
-    apart, spare = values - mean[cell], samples * np.maximum(samples - 1, 1)
+    apart, spare = mean[cell], samples * np.maximum(samples - 1, 1)
+    apart -= values  # in place, here and below: these are the audit's largest arrays
     along = None
     if axis is not None:
         along = np.bincount(cell, np.einsum("ik,ik->i", apart, axis[cell]) ** 2) / spare
-    noise = sums_by(cell, apart**2) / spare[:, None]
+    noise = sums_by(cell, np.square(apart, out=apart)) / spare[:, None]
     return replace(cells, values=mean, samples=samples, noise=noise, noise_along=along)
 
 
