@@ -25,7 +25,7 @@ AUDITS = [name for name, command in RECORDED["commands"].items() if command.star
 def project(tmp_path, monkeypatch):
     """The released project folder, far from where it was made."""
     with tarfile.open(RELEASE / "project.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+        archive.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

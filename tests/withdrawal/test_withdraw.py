@@ -66,7 +66,7 @@ def packed(tmp_path_factory, empty_mlflow_store):
 @pytest.fixture
 def project(packed, tmp_path, monkeypatch):
     """An audited project, since moved as a whole, from which one person now withdraws."""
-    shutil.unpack_archive(packed, tmp_path / "project", filter="data")
+    shutil.unpack_archive(packed, tmp_path / "project")
     monkeypatch.chdir(tmp_path / "project")
     write_study(Path("study"), people(), withdrawn=[WHO])
     return Path.cwd()
@@ -303,7 +303,7 @@ def test_a_batch_that_is_still_at_the_endpoint_is_named(workspace, capsys, monke
 
 def test_the_released_project_forgets_too(tmp_path, monkeypatch, capsys):
     with tarfile.open(Path(__file__).parents[1] / "release/0.1.0/project.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+        archive.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     marks = [b"zq7aqz", b"zq7bqz"]
     assert {"rationales.parquet", "cells.parquet"} <= traces(tmp_path, marks)
