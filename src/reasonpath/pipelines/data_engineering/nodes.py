@@ -97,7 +97,11 @@ def gather_intake(people: Tables, supplied: Tables) -> Tables:
     return people | both
 
 
-def begin_tracking(
+def begin_tracking(design: Design, tracker: Tracker) -> None:
+    tracker.describe({"study": design.name})
+
+
+def log_study(
     design: Design,
     contexts: pd.DataFrame,
     rationales: pd.DataFrame,

@@ -33,12 +33,13 @@ def create_pipeline() -> Pipeline:
                 "intake",
                 name="gather_intake",
             ),
+            # Kedro runs peers by name. This one goes first, so a run stopped later is recorded.
+            Node(nodes.begin_tracking, ["design", "tracker"], None, name="begin_tracking"),
             Node(
-                nodes.begin_tracking,
+                nodes.log_study,
                 ["design", "contexts", "rationales", "intake", "tracker"],
                 None,
-                # Kedro runs peers by name. This one goes first, so a run stopped later is recorded.
-                name="begin_tracking",
+                name="log_study",
             ),
         ]
     )
