@@ -48,6 +48,7 @@ def test_dataframes_and_a_callable_give_the_commands_numbers(workspace):
     assert "zq" not in repr(seen)
 
 
+@pytest.mark.slow
 def test_a_callables_text_is_coded_and_none_is_a_failure(workspace):
     def half(cell):
         return "= too expensive" if cell.concept == "A" else None

@@ -10,6 +10,7 @@ from reasonpath.simulate.fingerprint import fingerprint
 LEXICAL = QUICK | {"extraction": {"extractors": ["lexical"]}}
 
 
+@pytest.mark.slow
 def test_a_copy_of_the_people_answers_every_kind_and_fails_nothing(workspace):
     people = interviews().set_index(["id", "concept"])
 
@@ -25,6 +26,7 @@ def test_a_copy_of_the_people_answers_every_kind_and_fails_nothing(workspace):
     assert result.summary["simulators"]["copy"]["failed"] == 0
 
 
+@pytest.mark.slow
 def test_a_function_runs_in_parallel_for_the_chosen_people_and_only_once(workspace):
     called, together = [], threading.Barrier(2, timeout=20)
 
@@ -44,6 +46,7 @@ def test_a_function_runs_in_parallel_for_the_chosen_people_and_only_once(workspa
         assert (len(called), len(set(called))) == (6, 3)
 
 
+@pytest.mark.slow
 def test_why_people_chose_is_judged_on_its_reasons_and_asked_in_the_callers_thread(workspace):
     why = {"kind": "open", "scope": "set", "explains": "best", "question": "Why that one?"}
     questions = {name: QUESTIONS[name] for name in ("intent", "best")} | {"why": why}

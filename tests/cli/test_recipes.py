@@ -12,7 +12,7 @@ def test_every_arm_runs_on_the_embedded_model(workspace):
     flags = ["--arms", ",".join(ARMS), "--respondents", 1, "--extractor", "lexical"]
     assert audit("sunscreen", *flags, config={"simulation": {"voice_samples": 1}}) == 0
     answered = table("answers").query("status == 'ok'")
-    assert set(answered["source"]) == set(ARMS)
+    assert set(answered["source"]) == {*ARMS, "scripted_faithful", "scripted_wrong_reasons"}
     assert answered.query("source != 'direct_reasons'")["rating"].between(1, 5).all()
 
 

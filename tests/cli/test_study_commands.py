@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from support.audits import (
     PHRASES,
     audit,
@@ -31,6 +32,7 @@ def test_help_and_import_load_nothing_heavy():
     assert "recommender" in done.stdout
 
 
+@pytest.mark.slow
 def test_check_shows_the_exact_prompts_and_calls_nothing(workspace, capsys):
     study = write_study(workspace / "study")
     with Endpoint(scripted) as server:
@@ -57,6 +59,7 @@ def test_check_lists_every_problem_at_once(workspace, capsys):
     assert all(word in message for word in ("row 4", "row 11", "codebook.yml"))
 
 
+@pytest.mark.slow
 def test_peoples_codes_score_the_coder_and_then_override_it(workspace, capsys):
     study = write_study(workspace / "study")
     assert main(["sample", str(study), "--size", "12", "--file", "study/codes.csv"]) == 0
@@ -76,6 +79,7 @@ def test_peoples_codes_score_the_coder_and_then_override_it(workspace, capsys):
     assert overridden[list(PHRASES)].drop_duplicates().to_numpy().tolist() == [[-1, 0]]
 
 
+@pytest.mark.slow
 def test_withdrawn_consent_leaves_no_trace(workspace):
     def traces():
         files = [path for path in workspace.rglob("*") if path.is_file() and path.parent != study]

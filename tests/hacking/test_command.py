@@ -39,6 +39,7 @@ def run_grid(table, tmp_path, *more):
         return *command(tmp_path, *arguments, server=server), server.calls
 
 
+@pytest.mark.slow
 def test_a_grid_labels_each_text_once_for_each_configuration(texts, tmp_path):
     status, summary, calls = run_grid(texts, tmp_path)
     sharp, blunt = (summary["configurations"][f"{m}, terse, T=0.7"] for m in ("sharp", "blunt"))

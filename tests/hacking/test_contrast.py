@@ -81,6 +81,7 @@ def test_tuning_gains_from_a_good_coder_and_loses_nothing_to_a_bad_one():
     assert error["tuned"][2] < 1.02 * error["human_only"][2] < error["design_based"][2]
 
 
+@pytest.mark.slow
 def test_corrected_intervals_cover_a_known_truth():
     table = runpy.run_path(str(BENCHMARK))["coverage"](studies=600, budgets=(200,))
     assert table[list(CORRECTIONS)].stack().between(0.92, 0.98).all()

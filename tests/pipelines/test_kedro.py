@@ -71,6 +71,7 @@ def written():
     return {path: path.stat().st_mtime_ns for path in Path("data").glob("0[2-8]*/*.*")}
 
 
+@pytest.mark.slow
 def test_only_missing_outputs_makes_what_is_missing_and_what_follows(project):
     write_study(project / "study", coded=True)
     assert kedro_run("--only-missing-outputs").exit_code == 0
@@ -101,6 +102,7 @@ def test_the_parallel_runner_is_refused_with_the_way_to_more_cores(project):
     assert "scheduler=ADDRESS" in result.output
 
 
+@pytest.mark.slow
 def test_pipelines_run_one_at_a_time_and_nothing_stale_survives(workspace):
     study = write_study(workspace / "study", coded=True)
     parameters = {"study": str(study), "simulation": {"arms": []}}
@@ -129,7 +131,8 @@ def test_the_papers_full_protocol_completes_against_an_endpoint(project):
     answers = table("answers", REPORTS)
     counts = answers[answers["status"] == "ok"]["source"].value_counts()
     pools = [name for name in SOURCES if name.startswith("voice_pool")]
-    assert counts.drop([*pools, "direct_reasons"]).sum() == 94 * 3 * 8 * 3
+    panels = ["scripted_faithful", "scripted_wrong_reasons"]
+    assert counts.drop([*pools, *panels, "direct_reasons"]).sum() == 94 * 3 * 8 * 3
     assert list(counts[pools]) == [94 * 3 * 6] * 4
     assert counts["direct_reasons"] == 30 * 3
     assert set(summary(REPORTS)["learners"]) == {"ridge", "random_forest", "xgboost"}

@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pandas as pd
+import pytest
 from support.audits import ROOT, audit, endpoint_flags, responses, scripted, write_study
 from support.endpoint import Endpoint
 
@@ -42,6 +43,7 @@ def test_every_plan_is_checked_before_any_model_runs():
     assert last_check < min(map(order.index, ["extract_reasons", "generate_answers"]))
 
 
+@pytest.mark.slow
 def test_permuting_the_outcomes_leaves_every_request_byte_identical(workspace):
     study = shutil.copytree(ROOT / "data/01_raw/studies/sunscreen", workspace / "study")
     flags = ["--arms", ",".join(ARMS), "--respondents", 3, "--samples", 1]
@@ -64,6 +66,7 @@ def test_permuting_the_outcomes_leaves_every_request_byte_identical(workspace):
     assert sorted(call.raw for call in before) == sorted(call.raw for call in after)
 
 
+@pytest.mark.slow
 def test_a_cells_rationale_never_reaches_its_own_simulator(workspace):
     def simulator_requests(out, table):
         flags = ["--arms", "context_ssr,half_q,voice_pool,direct_reasons", "--samples", 1]

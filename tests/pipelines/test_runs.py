@@ -39,6 +39,7 @@ def test_every_input_of_every_node_is_in_the_catalog():
     assert [n for n in inputs if not n.startswith("params:") and n not in catalog] == []
 
 
+@pytest.mark.slow
 def test_audits_in_threads_keep_their_own_studies(workspace):
     sizes = {"few": 12, "more": 20}
     for name, size in sizes.items():
@@ -96,6 +97,7 @@ def test_a_folders_name_is_taken_as_it_is(workspace, monkeypatch):
     assert summary("${out}")["respondents"] == 24
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
 def test_a_moved_or_copied_project_keeps_its_artifacts_to_itself(workspace, monkeypatch, move):
     old, new = workspace / "old", workspace / "new"
@@ -177,6 +179,7 @@ def test_a_closed_pipe_ends_the_command_quietly(workspace, arguments):
     assert done.returncode == 141 or arguments == ["--help"]
 
 
+@pytest.mark.slow
 def test_output_in_a_narrow_encoding_loses_nothing(workspace, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     write_study(workspace / "study", name="SPF ≥ 50")

@@ -85,6 +85,7 @@ def test_only_zall_sees_outcome_near_reasons_and_none_sees_other_outcomes():
     assert not {"outcome", "pick", "rank", "text", "position"} & set(READOUTS["DKX+M+Zall"])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Skipping features without any observed values")
 @settings(max_examples=8)
 @given(st.integers(0, 10_000), st.integers(6, 25), st.sampled_from([0.1, 1.0, 30.0]))

@@ -62,6 +62,7 @@ def test_the_command_blocks_a_rigged_design_before_any_call(tmp_path, monkeypatc
     assert not server.calls and "blocked this design" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_command_lets_a_named_model_play(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     size = ["--seeds", 3, "--agents", 2, "--rounds", 6]

@@ -51,12 +51,14 @@ def test_each_verdict(means, seeds, expected):
     assert verdict.decide(values, void=True).verdict == "void"
 
 
+@pytest.mark.slow
 def test_equal_adherence_passes_no_more_often_than_the_level_allows():
     audits = 120
     rate = runpy.run_path(str(BENCHMARK))["pass_rate"]((0.75, 0.75, 0.55), 10, audits)
     assert rate * audits <= stats.binom.ppf(0.99, audits, verdict.ALPHA)
 
 
+@pytest.mark.slow
 def test_unequal_adherence_passes_and_the_adherence_null_explains_it():
     tables = audit(play_scripted(POOL, SETTINGS, 0), POOL, SETTINGS, 0)
     shares = tables["null_ladder"].set_index("rung")["share"]
@@ -69,6 +71,7 @@ def test_unequal_adherence_passes_and_the_adherence_null_explains_it():
     assert shares["uniform"] == pytest.approx(0, abs=0.1)
 
 
+@pytest.mark.slow
 def test_an_effect_of_taste_is_explained_by_the_category_rung_alone():
     narrow = np.tile(np.where(POOL.category == 0, 30.0, 1.0), (12, 1))
     plays = plays_of(lambda arm, ours: Scripted(ours, 1.0, narrow), seeds=300)

@@ -45,6 +45,7 @@ def code_all(session, use):
     return shown
 
 
+@pytest.mark.slow
 def test_the_random_sample_is_mixed_unsuggested_and_never_taught(sitting, tmp_path):
     session = sitting()
     taught, measured = code_all(session, "teach"), code_all(session, "measure")

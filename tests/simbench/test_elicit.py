@@ -51,6 +51,7 @@ def test_an_embedded_model_gives_a_distribution(tmp_path):
     assert 0 < answer.shares["A"] == pytest.approx(1 - answer.shares["B"])
 
 
+@pytest.mark.slow
 def test_the_command_resumes_after_a_cap_and_scores_answers_made_elsewhere(tmp_path, monkeypatch):
     def knows_all(call):
         return next(q.human for q in EXAMPLE if q.group in call.system and q.text in call.user)

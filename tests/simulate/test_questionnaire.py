@@ -1,6 +1,7 @@
 """Our own arms on a whole questionnaire, through the command and a server on loopback."""
 
 import pandas as pd
+import pytest
 from PIL import Image
 from support.audits import STUDY, audit, endpoint_flags, summary, table
 from support.endpoint import Endpoint
@@ -32,6 +33,7 @@ def simulate(study, arms, script=respondent, **simulation):
     return server.chat_calls
 
 
+@pytest.mark.slow
 def test_every_kind_is_asked_stored_and_judged(workspace):
     calls = simulate(write_questionnaire(workspace / "study"), "demo_ssr")
     assert len(calls) == 20 * (2 * 7 + 2)
@@ -54,6 +56,7 @@ def test_every_kind_is_asked_stored_and_judged(workspace):
     assert all(concept["text"] in choosing.system for concept in STUDY["concepts"].values())
 
 
+@pytest.mark.slow
 def test_a_board_goes_to_the_endpoint_and_into_the_report(workspace, capsys):
     concepts = {"A": {"text": "A cream.", "image": "a.png"}, "B": {"image": "b.png"}}
     study = write_questionnaire(workspace / "study", concepts=concepts, **ONE_QUESTION)
@@ -67,6 +70,7 @@ def test_a_board_goes_to_the_endpoint_and_into_the_report(workspace, capsys):
     assert "image" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_extra_twins_and_new_concepts_are_simulated_too(workspace):
     others = interviews(5, prefix="t").drop_duplicates("id")[["id", "age", "tier", "use"]]
     concepts = STUDY["concepts"] | {"C": {"text": "A night balm."}}
@@ -76,6 +80,7 @@ def test_extra_twins_and_new_concepts_are_simulated_too(workspace):
     assert answers.groupby("concept").size().to_dict() == dict.fromkeys("ABC", 25)
 
 
+@pytest.mark.slow
 def test_a_reversed_scale_is_turned_back(workspace):
     def script(call):
         return {"rating": 1 if "1 = highest" in call.user else 4}
