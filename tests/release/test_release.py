@@ -49,6 +49,7 @@ def test_every_released_name_flag_and_parameter_remains():
         assert today["arguments"][name][: len(arguments)] == arguments
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RECORDED["commands"])
 def test_a_rerun_on_the_old_replies_makes_no_call_and_keeps_every_output(project, name):
     old = shutil.copytree(f"out/{name}", "old")
@@ -92,6 +93,7 @@ def test_an_old_output_folder_opens(project, name):
     assert all(catalog.load(one) is not None for one in stored)
 
 
+@pytest.mark.slow
 def test_the_later_pipelines_run_on_old_layers(project):
     before = summary("out/panels")
     parameters = {"study": "studies/panels", "out": "out/panels", **record.QUICK}
