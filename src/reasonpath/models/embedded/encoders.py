@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reasonpath.errors import InputError
-from reasonpath.models.embedded.loading import EMBEDDER, Hardware, exclusive, load
+from reasonpath.models.embedded.loading import CLASSIFIER, EMBEDDER, Hardware, exclusive, load
 from reasonpath.models.stored_encoders import Deliver, Input
 from reasonpath.models.usage import Account
 from reasonpath.parallel import parallel_stream
@@ -37,7 +37,7 @@ class EmbeddedEncoder:
 
     def encode(self, inputs: Sequence[Input]) -> tuple[np.ndarray, list[int]]:
         entailing = self.role == "entailment"
-        kind = "AutoModelForSequenceClassification" if entailing else EMBEDDER
+        kind = CLASSIFIER if entailing else EMBEDDER
         # Similarity ratings rest on small differences between cosines: keep 32 bits for them.
         model, tokenizer = load(self.name, kind, self.hardware, half=self.role != "embedder")
         longest = min(_LONGEST, tokenizer.model_max_length) if entailing else model.max_seq_length

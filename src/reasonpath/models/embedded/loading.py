@@ -18,6 +18,7 @@ from reasonpath.models.revisions import repository_of, revision_of
 logger = logging.getLogger(__name__)
 
 EMBEDDER = "SentenceTransformer"  # any other kind is the name of a class in transformers
+CLASSIFIER = "AutoModelForSequenceClassification"
 
 _loaded: dict[tuple[str, str, bool], tuple[Any, Any]] = {}
 # A Dask worker runs tasks on several threads, and neither loading nor a tokenizer allows that.
@@ -66,7 +67,8 @@ def _from_pretrained(name: str, kind: str, hardware: Hardware, half: bool) -> tu
         with _quiet():
             if kind == EMBEDDER:
                 _fetch_pooling(name)
-            model, tokenizer = _cached_first(partial(_fetch, name, kind, dtype))
+            wanted = "auto" if kind == CLASSIFIER else dtype
+            model, tokenizer = _cached_first(partial(_fetch, name, kind, wanted))
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
@@ -74,8 +76,19 @@ def _from_pretrained(name: str, kind: str, hardware: Hardware, half: bool) -> tu
             "Hugging Face or a folder that holds one; the first use needs the network. For a "
             "model behind an endpoint, give its address too (--base-url)."
         ) from None
+    if kind == CLASSIFIER:
+        _convert_all_but_words(model, dtype)
     skip_unused_work(model)
     return model.to(device).eval().requires_grad_(False), tokenizer
+
+
+def _convert_all_but_words(model: Any, dtype: Any) -> None:
+    """The table of words is most of a classifier. Left as stored, it is read only where used."""
+    words = model.get_input_embeddings()
+    table, words.weight = words.weight, None
+    model.to(dtype)
+    words.weight = table
+    words.register_forward_hook(lambda _, __, vectors: vectors.to(dtype))
 
 
 def _fetch(name: str, kind: str, dtype: Any, **where: bool) -> tuple[Any, Any]:
