@@ -18,7 +18,7 @@ from reasonpath.reasons.trained import Method, TrainedCoder, digest
 
 FEWEST_LESSONS, MOST_LESSONS = 20, 2000
 
-_TEXTS_AT_ONCE = 10_000
+_TEXTS_AT_ONCE = 5_000
 # The F1 that is given up to spare a study the zero-shot models, in a small and in a large one.
 _ALLOWANCE = {False: 0.0, True: 0.03}
 
