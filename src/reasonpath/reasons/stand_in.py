@@ -11,23 +11,21 @@ from reasonpath.reasons.learner import Learner
 from reasonpath.reasons.reading import Reading
 
 _CLOSE_PRESENCE = 0.05  # on each side of the threshold
-# On each side of an even chance, for a large classifier and for a small one. The small one gains
-# more from reading more signs than from its arbiter, and takes less time.
-_CLOSE_SIGN, _CLOSE_SIGN_IF_SMALL = 0.25, 0.35
+_CLOSE_SIGN = 0.25  # on each side of an even chance
 
 
 def code_by_stand_in(
     texts: Sequence[str], reading: Reading, learner: Learner, codebook: Codebook, judges: Judges
 ) -> list[Codes]:
     """A text's codes depend on that text alone, whoever wrote it."""
-    doubt = _CLOSE_SIGN_IF_SMALL if judges.arbiter else _CLOSE_SIGN
-    chances, judges = learner.chances(reading), judges._replace(arbiter=None)
+    judges = judges._replace(arbiter=None)  # it would take half the time, for no gain on average
+    chances = learner.chances(reading)
     # The codebook's keywords always count, as they do for the zero-shot coder.
     given = np.maximum(chances.given, reading.highest(reading.keyword))
     close = np.abs(given - chances.threshold) < _CLOSE_PRESENCE
     found = learner.codes(reading, chances._replace(given=given * ~close), codebook)
     mentions = [list(codes.mentions) for codes in found]
-    _settle_signs(mentions, np.abs(chances.supports - 0.5) < doubt, texts, codebook, judges)
+    _settle_signs(mentions, np.abs(chances.supports - 0.5) < _CLOSE_SIGN, texts, codebook, judges)
     rows, names = np.flatnonzero(close.any(axis=1)).tolist(), np.array(codebook.names)
     wanted = [set(names[close[row]]) for row in rows]
     settled = code_by_entailment([texts[row] for row in rows], codebook, judges, wanted)
