@@ -70,3 +70,21 @@ def test_the_cap_covers_the_whole_grid(texts, tmp_path):
 def test_a_bad_table_costs_no_call(texts, tmp_path, capsys, spoil, message):
     assert run_grid(spoil(texts), tmp_path) == (2, None, [])
     assert message in capsys.readouterr().err
+
+
+def groups_tested(texts, tmp_path, first):
+    spent = [first, *(f"{20 + n},25 €" for n in range(1, 60))]
+    table = texts[["human"]].assign(**{"label:a": texts["human"], "group:spent": spent})
+    table.assign(**{"group:shop": texts["group:shop"]}).to_csv("labels.csv", index=False, sep=";")
+    assert command(tmp_path, "hacking", "--data", "labels.csv")[0] == 0
+    return next(tmp_path.rglob("hypotheses.csv")).read_text()
+
+
+def test_a_quantity_is_split_at_its_median_however_its_numbers_are_spelled(texts, tmp_path):
+    assert "spent: over 50.25" in groups_tested(texts, tmp_path, "n/a")
+
+
+def test_a_word_that_keeps_a_quantity_from_being_split_is_named(texts, tmp_path, capsys):
+    assert "spent: over" not in groups_tested(texts, tmp_path, "about 20")
+    said = " ".join("".join(capsys.readouterr()).split())
+    assert "column 'group:spent': 1 answer(s) are no numbers" in said and "(row 2)" in said

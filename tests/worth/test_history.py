@@ -78,6 +78,14 @@ def test_a_record_that_a_european_spreadsheet_saved_again_reads_the_same(tmp_pat
 
 
 @pytest.mark.parametrize(
+    ("base", "options"), [("1,200", {}), ("1.200", {"sep": ";", "decimal": ","}), ("1 200", {})]
+)
+def test_a_base_with_a_thousands_separator_keeps_its_size(tmp_path, record, base, options):
+    found = read(tmp_path, record.assign(people_base=base), **options)
+    assert set(found["people_base"]) == {1200}
+
+
+@pytest.mark.parametrize(
     ("damage", "summary", "cause"),
     [
         (lambda x: x, "{", "cannot be read as JSON"),

@@ -135,7 +135,10 @@ def _decimal_mark(column: Column, spelling: dict[str, str]) -> str:
     unclear = [value for value, text in spelling.items() if _EITHER_MARK.fullmatch(text)]
     if not unclear:
         return "."
-    fix = 'Say which mark is the decimal one, as in {file: ..., decimal: ","}.'
+    fix = (
+        'Say which mark is the decimal one, as in {file: ..., decimal: ","}. '
+        "Or save the numbers without thousands separators."
+    )
     likely = evident or column.table.semicolons or column.table.text_numbers is not None
     column.refuse(
         column.values.isin([value for value in unclear if likely or "," in value]),

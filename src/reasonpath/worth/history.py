@@ -1,6 +1,7 @@
 """Reading the track records of earlier audits from their output folders."""
 
 import json
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,13 @@ import pandas as pd
 
 from reasonpath.errors import InputError
 from reasonpath.files import OUTPUT_FORMAT, without_guards
-from reasonpath.readers import read_table
+from reasonpath.readers import Table, load_table
+from reasonpath.study.column import Column
 from reasonpath.study.design import Design
+from reasonpath.study.numeric import parse_numbers
 from reasonpath.worth.record import FORMAT, NUMBERS, SIDES, WORDS, conformed, summarised
+
+logger = logging.getLogger(__name__)
 
 _FIX = "Restore the file, or run that audit again"
 
@@ -121,22 +126,25 @@ def _document(path: Path) -> dict[str, Any]:
 
 
 def _table(path: Path, words: Sequence[str], numbers: Sequence[str]) -> pd.DataFrame:
-    table = without_guards(read_table(path, [*words, *numbers]))
-    if lacking := [name for name in (*words, *numbers) if name not in table]:
+    table = load_table(path, expect=[*words, *numbers])
+    names = {table.find(name) or name: name for name in (*words, *numbers)}
+    table.frame = without_guards(table.frame).rename(columns=names)
+    if lacking := [name for name in (*words, *numbers) if name not in table.frame]:
         raise InputError(f"history: {path} has no column '{lacking[0]}'. {_FIX}.")
-    shares = [name for name in table if name.startswith(tuple(f"{side}:" for side in SIDES))]
-    return table.assign(**{name: _numbers(table[name], path) for name in (*numbers, *shares)})
+    sides = tuple(f"{side}:" for side in SIDES)
+    numeric = [*numbers, *(name for name in table.frame if name.startswith(sides))]
+    frame = table.frame.assign(**_numbers(table, numeric)) if numeric else table.frame
+    for note in table.notes:
+        logger.warning("Warning: %s", note)
+    return frame
 
 
-def _numbers(written: pd.Series, path: Path) -> pd.Series:
-    """A spreadsheet may have saved the table again with decimal commas."""
-    numbers = pd.to_numeric(written.str.replace(",", "."), errors="coerce").astype(float)
-    if (wrong := ~np.isfinite(numbers) & (written != "")).any():
-        raise InputError(
-            f"history: {path}, row {wrong.idxmax()}, column '{written.name}': "
-            f"'{written[wrong].iloc[0][:40]}' is not a number. {_FIX}."
-        )
-    return numbers
+def _numbers(table: Table, names: Sequence[str]) -> dict[str, np.ndarray]:
+    """Read as one, so that any column shows which decimal mark a spreadsheet saved them with."""
+    written = Column.read(table, *names)
+    numbers = parse_numbers(written)
+    written.refuse(numbers.isna() & ~written.blank, "{} is not a number", f"{_FIX}.")
+    return dict(zip(names, np.split(numbers.to_numpy(), len(names)), strict=True))
 
 
 def _check_format(path: Path, version: Any, known: int) -> None:

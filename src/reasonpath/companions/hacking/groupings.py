@@ -12,7 +12,7 @@ from reasonpath.stats.seeds import rng_for
 Groupings = dict[str, np.ndarray]
 
 _MOST_GROUPS = 20
-_MOST_CODES = 7  # a number with more values than this is a quantity, not a code
+MOST_CODES = 7  # a number with more values than this is a quantity, not a code
 _KEYWORD_SHARES = (0.05, 0.95)
 _MARKS = {"an exclamation mark": "!", "a question mark": r"\?", "a digit": r"\d", "a comma": ","}
 
@@ -21,7 +21,7 @@ def splits(column: pd.Series) -> Groupings:
     """Each of the commonest values against the rest; a quantity at its median."""
     codes, values = pd.factorize(column.mask(column.eq("")), sort=True)
     numbers = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(dtype=float)
-    if len(values) > _MOST_CODES and not np.isnan(numbers).any():
+    if len(values) > MOST_CODES and not np.isnan(numbers).any():
         return _at_median(np.where(codes >= 0, numbers[codes], np.nan))
     names = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
     answers = [name.split(MULTI_SELECT_SEPARATOR) for name in names]

@@ -12,8 +12,10 @@ from reasonpath.columns import HUMAN, role_columns, without_role
 from reasonpath.companions.hacking import groupings
 from reasonpath.companions.hacking.settings import HackingSettings
 from reasonpath.errors import InputError
-from reasonpath.readers.table import listed
+from reasonpath.readers.table import Table, listed
 from reasonpath.study.background import usual_spellings
+from reasonpath.study.column import Column
+from reasonpath.study.numeric import could_list_choices, holds_no_number, parse_numbers
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +80,7 @@ def row_groups(
     """The clusters, the groupings that can be tested, and the names of those too small."""
     clusters = _clusters(table, source)
     units = np.arange(len(table)) if clusters is None else clusters
-    candidates = _groupings(table, units, settings, seed)
+    candidates = _groupings(table, units, settings, source, seed)
     kept = {
         name: group
         for name, group in candidates.items()
@@ -190,19 +192,39 @@ def _clusters(table: pd.DataFrame, source: str) -> np.ndarray | None:
     return pd.factorize(names)[0]
 
 
-def _tidy_groups(column: pd.Series) -> pd.Series:
+def _tidy_groups(column: pd.Series, source: str) -> pd.Series:
     text = column.fillna("").str.strip()
-    return text.map(usual_spellings(text)).mask(text.isin(_MISSING))
+    numbers = _quantity(text, source)
+    return text.map(usual_spellings(text)).mask(text.isin(_MISSING)) if numbers is None else numbers
+
+
+def _quantity(text: pd.Series, source: str) -> pd.Series | None:
+    """The numbers, however they are spelled, if the column is one to split at its median."""
+    if text[text.str.contains(r"\d")].nunique() <= groupings.MOST_CODES or could_list_choices(text):
+        return None
+    column = Column.read(Table(source, text.to_frame()), str(text.name))
+    numbers = parse_numbers(column)
+    words = numbers.isna() & ~holds_no_number(column)
+    if numbers.nunique() <= groupings.MOST_CODES:
+        return None
+    column.warn(
+        words,
+        "are no numbers, so each value is tested as a group",
+        "Correct them or leave them blank, to split the column at its median.",
+    )
+    for note in column.table.notes:
+        logger.warning("Warning: %s", note)
+    return None if words.any() else numbers
 
 
 def _groupings(
-    table: pd.DataFrame, units: np.ndarray, settings: HackingSettings, seed: int
+    table: pd.DataFrame, units: np.ndarray, settings: HackingSettings, source: str, seed: int
 ) -> groupings.Groupings:
     if columns := role_columns(table, "group"):
         return {
             f"{without_role(column)}: {name}": group
             for column in columns
-            for name, group in groupings.splits(_tidy_groups(table[column])).items()
+            for name, group in groupings.splits(_tidy_groups(table[column], source)).items()
         }
     texts = table["text"].fillna("") if "text" in table else pd.Series("", index=table.index)
     features = groupings.text_features(texts, settings.keywords)
