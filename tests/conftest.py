@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import signal
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,7 @@ settings.load_profile("quick")
 
 def pytest_xdist_auto_num_workers(config):
     """Workers take seconds to start, so a run of chosen tests has none."""
-    return 0 if config.option.file_or_dir or config.option.keyword else None
+    return 0 if config.getoption("file_or_dir", None) or config.option.keyword else None
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -39,6 +40,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "public_data" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+    # A long file that starts last leaves the other workers idle, so the slow ones go first.
+    tests = Counter(item.path for item in items)
+    slow = Counter(item.path for item in items if item.get_closest_marker("slow"))
+    items.sort(key=lambda item: (-slow[item.path] / tests[item.path], -tests[item.path]))
 
 
 @pytest.fixture(scope="session")

@@ -2,15 +2,17 @@
 
 import pytest
 from support.audits import audit, runs, summary, table
+from support.llama import MODEL
 
 from reasonpath.simulate.arms import ARMS
 
 pytestmark = pytest.mark.slow
 
 
-def test_every_arm_runs_on_the_embedded_model(workspace):
-    flags = ["--arms", ",".join(ARMS), "--respondents", 1, "--extractor", "lexical"]
-    assert audit("sunscreen", *flags, config={"simulation": {"voice_samples": 1}}) == 0
+def test_every_arm_runs_on_an_embedded_model(workspace):
+    flags = ["--arms", ",".join(ARMS), "--respondents", 1, "--samples", 1, "--coder", "lexical"]
+    config = {"models": {"simulator": {"model": MODEL}}, "simulation": {"voice_samples": 1}}
+    assert audit("sunscreen", *flags, config=config) == 0
     answered = table("answers").query("status == 'ok'")
     assert set(answered["source"]) == {*ARMS, "scripted_faithful", "scripted_wrong_reasons"}
     assert answered.query("source != 'direct_reasons'")["rating"].between(1, 5).all()
