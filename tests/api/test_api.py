@@ -19,6 +19,7 @@ PEOPLE = responses()
 KEYS = ["id", "concept"]
 
 
+@pytest.mark.slow
 def test_dataframes_and_a_callable_give_the_commands_numbers(workspace):
     panel = responses(seed=3)[[*KEYS, "intent", *PHRASES]]
     assert audit(write_study(workspace / "study", PEOPLE, True, {"mine": panel})) == 0

@@ -39,6 +39,7 @@ def test_the_majority_is_the_commonest_state_and_a_tie_is_silence(samples):
         assert voted == (0 if rest and rest[0][1] == most else state)
 
 
+@pytest.mark.slow
 @given(states(2, 6, 5))
 def test_metrics_match_their_definitions_on_sets(both):
     human, simulated = both

@@ -252,6 +252,7 @@ def test_users_text_stays_text(workspace):
     assert all(user.count("</answers>") == 1 for user in delimited)
 
 
+@pytest.mark.slow
 def test_mlflow_tracking_uri_is_honoured(workspace, monkeypatch):
     shutil.move("mlruns", "elsewhere")
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{workspace}/elsewhere/mlflow.db")

@@ -61,6 +61,7 @@ def test_the_best_of_many_equal_concepts_is_overstated_less_than_by_the_plain_me
     assert abs(ours) < plain / 2
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_true_regret():
     rules = ("total", "worst_off", "priority", "equal")
     covered = TRUTH["coverage"](lambda rng: TRUTH["at_random"](3, 2, rng), 94, 300, rules)

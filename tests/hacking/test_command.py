@@ -80,10 +80,12 @@ def groups_tested(texts, tmp_path, first):
     return next(tmp_path.rglob("hypotheses.csv")).read_text()
 
 
+@pytest.mark.slow
 def test_a_quantity_is_split_at_its_median_however_its_numbers_are_spelled(texts, tmp_path):
     assert "spent: over 50.25" in groups_tested(texts, tmp_path, "n/a")
 
 
+@pytest.mark.slow
 def test_a_word_that_keeps_a_quantity_from_being_split_is_named(texts, tmp_path, capsys):
     assert "spent: over" not in groups_tested(texts, tmp_path, "about 20")
     said = " ".join("".join(capsys.readouterr()).split())

@@ -71,6 +71,7 @@ def test_one_run_asks_an_identical_request_once_even_if_it_failed(store):
     assert len(server.calls) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
 def test_a_killed_run_repeats_only_the_calls_in_flight(ask, store, name):
@@ -94,6 +95,7 @@ def test_a_killed_run_repeats_only_the_calls_in_flight(ask, store, name):
     assert [reply.text for reply in replies] == ALL
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
 def test_a_full_disk_stops_cleanly_and_keeps_what_was_stored(ask, store):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))"
@@ -106,6 +108,7 @@ def test_a_full_disk_stops_cleanly_and_keeps_what_was_stored(ask, store):
     assert [reply.text for reply in replies] == ALL
 
 
+@pytest.mark.slow
 def test_two_processes_create_and_fill_one_store_at_once(ask, store):
     together = threading.Barrier(2)
 

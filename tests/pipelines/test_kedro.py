@@ -49,6 +49,7 @@ def test_the_default_run_uses_real_models_and_a_rerun_calls_none(project):
     assert summary(REPORTS)["simulators"] == first["simulators"]
 
 
+@pytest.mark.slow
 def test_a_missing_input_names_the_pipeline_to_run_first(project):
     code, output = finish(start("kedro", "run", "--pipelines", "reason_extraction"))
     assert code == 2

@@ -84,6 +84,7 @@ def test_the_callers_logging_and_environment_are_left_alone(workspace):
     assert "still mine" in Path("mine.log").read_text()
 
 
+@pytest.mark.slow
 def test_a_folders_name_is_taken_as_it_is(workspace, monkeypatch):
     odd = workspace / "50%20off ${x} \\${y} [1] #2? é"
     odd.mkdir()
@@ -167,6 +168,7 @@ def test_the_experiment_can_be_named_as_databricks_demands(workspace, monkeypatc
     assert client.get_experiment(experiment).name == "/Users/me/audits"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["--help"], ["check", "study", "--coder", "lexical"]])
 def test_a_closed_pipe_ends_the_command_quietly(workspace, arguments):
     write_study(workspace / "study")

@@ -42,12 +42,14 @@ def noise_lifts(study, draw, **settings):
     return lifts[lifts["baseline"] == BASELINE].set_index("learner")
 
 
+@pytest.mark.slow
 def test_noise_reasons_give_ridge_a_lift_only_as_often_as_a_95_percent_interval_allows(study):
     lifts = pd.concat([noise_lifts(study, draw) for draw in range(20)])
     assert lifts["lift"].mean() < 0
     assert (lifts["low"] > 0).sum() <= 2
 
 
+@pytest.mark.slow
 def test_noise_reasons_give_the_trees_no_lift(study, monkeypatch):
     monkeypatch.setattr(trees, "TREES", 25)
     learners = list(trees.TREE_LEARNERS)

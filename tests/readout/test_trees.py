@@ -25,10 +25,12 @@ def main_lifts(strength):
     return lifts
 
 
+@pytest.mark.slow
 def test_planted_reasons_give_a_lift_with_every_learner():
     assert (main_lifts(strength=1)["low"] > 0).all()
 
 
+@pytest.mark.slow
 def test_noise_reasons_give_no_lift_with_any_learner():
     assert (main_lifts(strength=0)["low"] <= 0).all()
 

@@ -48,6 +48,7 @@ def test_a_pools_header_is_read_in_any_letter_case():
     assert make_pool(POSTS.rename(columns=str.upper), DEFAULT, "pool.csv", 0).texts == POOL.texts
 
 
+@pytest.mark.slow
 def test_agrees_with_a_plain_implementation():
     rng = np.random.default_rng(0)
     plain = np.array([plain_shares(0.9, rng) for _ in range(500)])
@@ -75,12 +76,14 @@ def test_a_failed_choice_teaches_the_recommender_nothing():
     assert abs(record.reinforcement.mean()) < 0.02
 
 
+@pytest.mark.slow
 def test_the_check_lets_the_even_design_through():
     table = precheck(POOL, DEFAULT, 0).set_index(["agents", "arm"])["reinforcement"]
     assert table["random"].abs().max() < 0.02
     assert table["adherence 1"].drop("negative - positive").min() > 0.2
 
 
+@pytest.mark.slow
 def test_the_check_blocks_the_one_bucket_control_however_small_the_run():
     settings = RecommenderSettings(one_bucket=True, agents=1, seeds=2)
     with pytest.raises(InputError, match=r"reinforcement of 0\.1.*control arm"):

@@ -55,6 +55,7 @@ def test_history_shows_two_seeded_posts_then_the_last_five(tmp_path):
     assert "negative" not in calls[0].prompt
 
 
+@pytest.mark.slow
 def test_the_command_blocks_a_rigged_design_before_any_call(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     with Endpoint(obedient) as server:

@@ -52,6 +52,7 @@ def test_the_spec_survives_json_and_names_roles_in_its_design(folder):
     assert spec.codebook_paths[0].is_file()
 
 
+@pytest.mark.slow
 @given(st.permutations(range(6)), st.permutations(range(6)))
 def test_contexts_depend_on_neither_row_order_nor_outcomes(folder, clean, rows, ratings):
     shuffled = answers(intent=answers()["intent"].to_numpy()[ratings]).iloc[rows]
@@ -117,6 +118,7 @@ def test_spss_ratings_use_codes_and_descriptors_labels(folder, clean):
     assert_same_roles(roles_of(folder, responses="a.sav"), clean)
 
 
+@pytest.mark.slow
 @given(st.lists(st.decimals(-(10**7), 10**7, places=2), min_size=6, max_size=6), st.booleans())
 def test_numbers_in_either_convention(folder, amounts, european):
     marks = str.maketrans(",.", ".," if european else ",.")
@@ -321,6 +323,7 @@ ODD_ANSWERS = [
 EDITS = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 11), st.sampled_from(ODD_ANSWERS)))
 
 
+@pytest.mark.slow
 @given(EDITS)
 def test_any_edit_gives_sound_tables_or_a_refusal(folder, edits):
     table = answers(w="1", pick="A", rank=list("121212"), order="A,B")

@@ -12,6 +12,7 @@ from reasonpath.audit.verdict.uses import USES
 SHARES = st.sampled_from([0, 0, 0.3, 0.95, 1])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @settings(phases=[Phase.explicit, Phase.generate])  # shrinking one failure takes minutes
 @given(

@@ -282,6 +282,7 @@ def test_more_samples_is_offered_only_where_the_simulator_is_the_noisy_side():
     assert np.isnan(found["more_samples"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("monadic", [False, True])
 def test_memory_grows_with_cells_and_not_with_pairs(monadic):
     def peak(respondents):
