@@ -1,7 +1,6 @@
 """Tables as people save them, read as text with nothing guessed away."""
 
 import gzip
-import logging
 import zlib
 from collections.abc import Collection
 from pathlib import Path
@@ -15,8 +14,6 @@ from reasonpath.readers.typed import read_parquet, read_statistical
 from reasonpath.readers.workbook import read_workbook
 
 __all__ = ["FileOptions", "Table", "load_table", "read_table"]
-
-logger = logging.getLogger(__name__)
 
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",
@@ -33,8 +30,7 @@ def read_table(
     of `FileOptions`, such as `sheet`. What was skipped or assumed is logged as a warning.
     """
     table = load_table(Path(path), FileOptions.model_validate(options), expect)
-    for note in table.notes:
-        logger.warning("Warning: %s", note)
+    table.log_notes()
     return table.frame
 
 

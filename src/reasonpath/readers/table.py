@@ -1,5 +1,6 @@
 """What every reader returns, and the limits that they share."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -13,6 +14,8 @@ from pydantic import Field
 from reasonpath.errors import InputError
 from reasonpath.strict import Strict
 from reasonpath.yamlio import did_you_mean
+
+logger = logging.getLogger(__name__)
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 5_000_000
@@ -51,6 +54,10 @@ class Table:
     turned: list[str] = field(default_factory=list)  # columns whose labels put the best first
     # In a format that has real numbers: each column's numbers that are stored as text.
     text_numbers: dict[str, set[str]] | None = None
+
+    def log_notes(self) -> None:
+        for note in self.notes:
+            logger.warning("Warning: %s", note)
 
     def find(self, name: str) -> str | None:
         """The column of that name, whatever its letter case and spacing."""

@@ -1,6 +1,5 @@
 """Matching each respondent to a persona from a pool, by stratum and without replacement."""
 
-import logging
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,8 +12,6 @@ from reasonpath.simulate.strata import comparable, strata_of, stratum_values
 from reasonpath.study.column import Column
 from reasonpath.study.design import Design, PersonaPool, Stratum, ValueRange
 from reasonpath.study.numeric import holds_no_number, parse_numbers
-
-logger = logging.getLogger(__name__)
 
 
 def match_personas(people: pd.DataFrame, design: Design, rng: np.random.Generator) -> pd.DataFrame:
@@ -88,8 +85,7 @@ def _parts(path: Path, needed: list[str], numeric: list[str]) -> Iterator[pd.Dat
         for name, values in numbers.items():
             unread = values.isna() & ~holds_no_number(columns[name])
             columns[name].warn(unread, "are no numbers, and were read as blank", "Correct them.")
-        for note in table.notes:
-            logger.warning("Warning: %s", note)
+        table.log_notes()
         yield pd.DataFrame({name: one.values for name, one in columns.items()} | numbers)
 
 

@@ -1,7 +1,6 @@
 """Reading the track records of earlier audits from their output folders."""
 
 import json
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,8 +15,6 @@ from reasonpath.study.column import Column
 from reasonpath.study.design import Design
 from reasonpath.study.numeric import parse_numbers
 from reasonpath.worth.record import FORMAT, NUMBERS, SIDES, WORDS, conformed, summarised
-
-logger = logging.getLogger(__name__)
 
 _FIX = "Restore the file, or run that audit again"
 
@@ -134,8 +131,7 @@ def _table(path: Path, words: Sequence[str], numbers: Sequence[str]) -> pd.DataF
     sides = tuple(f"{side}:" for side in SIDES)
     numeric = [*numbers, *(name for name in table.frame if name.startswith(sides))]
     frame = table.frame.assign(**_numbers(table, numeric)) if numeric else table.frame
-    for note in table.notes:
-        logger.warning("Warning: %s", note)
+    table.log_notes()
     return frame
 
 

@@ -204,16 +204,15 @@ def _quantity(text: pd.Series, source: str) -> pd.Series | None:
         return None
     column = Column.read(Table(source, text.to_frame()), str(text.name))
     numbers = parse_numbers(column)
-    words = numbers.isna() & ~holds_no_number(column)
     if numbers.nunique() <= groupings.MOST_CODES:
         return None
+    words = numbers.isna() & ~holds_no_number(column)
     column.warn(
         words,
         "are no numbers, so each value is tested as a group",
         "Correct them or leave them blank, to split the column at its median.",
     )
-    for note in column.table.notes:
-        logger.warning("Warning: %s", note)
+    column.table.log_notes()
     return None if words.any() else numbers
 
 
