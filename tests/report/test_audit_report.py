@@ -288,6 +288,26 @@ def test_the_filters_and_a_click_lead_to_the_answers_behind_a_bar(page):
     assert f"People: base {PEOPLE};" in page.inner_text("#bases")
 
 
+def test_a_click_counts_at_once_though_the_pointer_moves_on_and_the_legend_is_no_bar(page):
+    def click_and_move(across, down):
+        return on_chart(
+            page,
+            "reasons",
+            f"""['click', 'mousemove'].map((type) => {{
+                const {{ left, top }} = chart.canvas.getBoundingClientRect();
+                const at = {{ clientX: left + {across}, clientY: top + {down} }};
+                chart.canvas.dispatchEvent(new MouseEvent(type, at));
+                return document.querySelector('#meaning').textContent;
+            }})""",
+        )
+
+    against = "chart.scales.x.getPixelForValue(-20)"
+    for row, name in enumerate(on_chart(page, "reasons", "chart.data.labels")):
+        shown = click_and_move(against, f"chart.scales.y.getPixelForValue({row})")
+        assert all(text.startswith(f"{name}: against") for text in shown)
+    assert click_and_move("chart.width / 2", "chart.legend.top + 5") == shown
+
+
 def test_the_toplines_follow_their_filters(page):
     choose(page, "toplines", simulator="twin", question="unique", measure="Share")
     shares = (HUMANS["unique"] >= 6).groupby(HUMANS["concept"]).mean()

@@ -8,7 +8,7 @@
   const data = JSON.parse(root.querySelector("script").textContent);
   const [simulator, question, concept, segment, reason] = root.querySelectorAll("select");
   const percent = (thousandths) => `${Math.round(Math.abs(thousandths) / 10)}%`;
-  let view, sources;
+  let view, sources, order;
 
   function update() {
     view = data.questions[question.value];
@@ -25,17 +25,17 @@
     });
 
     const count = view.reasons.length, overall = people.shares[[ALL, ALL]].slice(1);
-    const order = view.reasons.map((_, k) => k).sort((a, b) => overall[b] + overall[b + count] - overall[a] - overall[a + count]);
+    order = view.reasons.map((_, k) => k).sort((a, b) => overall[b] + overall[b + count] - overall[a] - overall[a + count]);
     offer(reason, order.flatMap((k) => [[k, `${view.reasons[k]}: for`], [k + count, `${view.reasons[k]}: against`]]));
     const few = +segment.value === ALL ? "no written answers" : `fewer than ${data.fewest} written answers`;
     const bases = sources.map(({ label, base }) => `${label}: ${base ? `base ${base.toLocaleString("en")}` : few}`);
     const place = [concept, segment].map((select) => select.selectedOptions[0].text).join(", ");
     root.querySelector("#bases").textContent = `${view.label} · ${place}. ${bases.join("; ")}.`;
-    draw(root.querySelector(".chart"), 96 + 42 * count, bars(order));
+    draw(root.querySelector(".chart"), 96 + 42 * count, bars());
     showAnswers();
   }
 
-  function bars(order) {
+  function bars() {
     const count = order.length;
     const datasets = sources.flatMap((source, side) => [1, -1].map((sign) => ({
       label: source.label, sign, stack: side,
@@ -56,14 +56,18 @@
     const options = {
       indexAxis: "y", scales: { x, y },
       plugins: { legend: { labels: { filter: (item) => item.datasetIndex % 2 === 0 } }, tooltip: { callbacks: { label } } },
-      // The whole half of a row counts as its bar, so that a short bar is easy to hit.
-      onClick({ x, y }, _, { scales }) {
-        reason.value = order[Math.max(0, Math.min(count - 1, scales.y.getValueForPixel(y)))] + (scales.x.getValueForPixel(x) < 0 ? count : 0);
-        showAnswers();
-        root.querySelector(".voices").scrollIntoView({ block: "nearest" });
-      },
     };
     return { type: "bar", data: { labels: order.map((k) => view.reasons[k]), datasets }, options, plugins: [figures] };
+  }
+
+  // The whole half of a row counts as its bar, so that a short bar is easy to hit.
+  function pick(click) {
+    const chart = Chart.getChart(click.target), { x, y } = Chart.helpers.getRelativePosition(click, chart);
+    if (!chart.isPointInArea({ x, y })) return;
+    const count = order.length, row = Math.max(0, Math.min(count - 1, chart.scales.y.getValueForPixel(y)));
+    reason.value = order[row] + (chart.scales.x.getValueForPixel(x) < 0 ? count : 0);
+    showAnswers();
+    root.querySelector(".voices").scrollIntoView({ block: "nearest" });
   }
 
   // Stripes tell the simulator from people without colour.
@@ -127,5 +131,7 @@
   offer(question, numbered(data.questions.map((one) => one.label)));
   root.hidden = false;
   root.addEventListener("change", ({ target }) => (target === reason ? showAnswers() : update()));
+  // Chart.js keeps only the last event of a frame, so its onClick loses a click to a moving pointer.
+  root.querySelector("canvas").addEventListener("click", pick);
   update();
 })();
