@@ -8,7 +8,17 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from support.audits import ROOT, finish, runs, scripted, start, summary, table, write_study
+from support.audits import (
+    ROOT,
+    finish,
+    first_screen,
+    runs,
+    scripted,
+    start,
+    summary,
+    table,
+    write_study,
+)
 from support.endpoint import Endpoint
 
 from reasonpath import InputError
@@ -36,7 +46,7 @@ def test_the_default_run_uses_real_models_and_a_rerun_calls_none(project):
     command = ["run", "--params", "simulation.respondents=2"]
     code, output = finish(start("kedro", *command))
     assert code == 0, output
-    assert "comparing segments" in output.rsplit("direct_reasons (", 1)[1]
+    assert "comparing segments" in output.rsplit("Reason picker (direct_reasons, ", 1)[1]
     first = summary(REPORTS)
     assert (first["respondents"], first["cells"], first["synthetic"]) == (94, 282, True)
     assert first["reason_lift"]["ci"][0] > 0
@@ -137,6 +147,8 @@ def test_the_papers_full_protocol_completes_against_an_endpoint(project):
     assert list(counts[pools]) == [94 * 3 * 6] * 4
     assert counts["direct_reasons"] == 30 * 3
     assert set(summary(REPORTS)["learners"]) == {"ridge", "random_forest", "xgboost"}
+    screen = first_screen(Path(REPORTS))
+    assert all(arm.title in screen and name not in screen for name, arm in SOURCES.items())
 
     # Every output that the docs promise for a part of the paper.
     promised = re.findall(r"`((?:tables|figures)/\w+\.\w+)`", (ROOT / "docs/paper.md").read_text())

@@ -1,7 +1,6 @@
 """The report and the hand-out of one synthetic questionnaire, with a panel of every shape."""
 
 import contextlib
-import html
 import io
 import re
 import shutil
@@ -15,7 +14,16 @@ import pandas as pd
 import pptx
 import pytest
 from scipy import stats
-from support.audits import audit, endpoint_flags, responses, scripted, summary, table, write_study
+from support.audits import (
+    audit,
+    endpoint_flags,
+    first_screen,
+    responses,
+    scripted,
+    summary,
+    table,
+    write_study,
+)
 from support.endpoint import Endpoint
 from support.questionnaire import QUESTIONS, interviews, write_questionnaire
 
@@ -74,12 +82,6 @@ def out(tmp_path_factory, empty_mlflow_store):
         )
         assert audit(study, *endpoint_flags(server), "--arms", "none") == 0
     return folder / "out"
-
-
-def first_screen(out):
-    page = (out / "report.html").read_text(encoding="utf-8")
-    header = page[page.index("<header>") : page.index("</header>")]
-    return html.unescape(re.sub(r"<[^>]+>", " ", header))
 
 
 def sheet(out, name):

@@ -1,7 +1,9 @@
 """A small synthetic study, a scripted simulator, and ways to run the command on them."""
 
+import html
 import json
 import os
+import re
 import subprocess
 import sys
 import zlib
@@ -111,6 +113,12 @@ def audit(study, *flags, out="out", config=None):
     """Run the command in this process with quick statistics and no figures: its exit status."""
     path = write_yaml(Path("config.yml"), QUICK | {"report": {"figures": False}} | (config or {}))
     return main(["audit", str(study), "--out", out, "--config", str(path), *map(str, flags)])
+
+
+def first_screen(out):
+    page = (out / "report.html").read_text(encoding="utf-8")
+    header = page[page.index("<header>") : page.index("</header>")]
+    return html.unescape(re.sub(r"<[^>]+>", " ", header))
 
 
 def summary(out="out"):

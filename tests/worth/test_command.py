@@ -139,6 +139,24 @@ def test_a_wide_study_takes_a_concept_marked_new_and_says_how_to_mark_it(workspa
 
 
 @pytest.mark.slow
+def test_our_own_arms_go_by_their_titles_in_forecasts_and_warnings(workspace):
+    concepts = {name: {"text": f"Cream {name}."} for name in "ABC"}
+    study = audits.write_study(workspace / "study", coded=True, concepts=concepts)
+    with Endpoint(audits.scripted) as server:
+        flags = ["--arms", "demo_dlr", "--samples", 1, "--respondents", 20]
+        assert audit(study, *audits.endpoint_flags(server), *flags) == 0
+    screen, page = (
+        audits.first_screen(workspace / "out"),
+        (workspace / "out/report.html").read_text(),
+    )
+    assert "For Demographic rater, a random 20" in screen
+    assert "Only Demographic rater rated 1 concept" in screen
+    assert "both people and Demographic rater rated" in page
+    assert "demo_dlr" not in page[: page.index("<h2>Disclosure")]
+    assert "Demographic rater (demo_dlr)" in summary()["disclosure"]["Models"]
+
+
+@pytest.mark.slow
 def test_our_own_arms_simulate_extra_twins_from_a_file_of_descriptors(workspace):
     study = audits.write_study(workspace / "study", coded=True, extra_twins="frame.csv")
     frame = audits.responses(30, seed=1).drop_duplicates("id")[["age", "tier", "use"]]

@@ -8,28 +8,33 @@ from typing import Literal
 class Arm:
     """`told` names parts of a respondent's portrait, in the order that the prompt gives them."""
 
+    title: str  # for readers of the report
     told: tuple[str, ...]
     answer: Literal["rating", "text", "reasons"]
     voices: bool = False
 
 
 ARMS = {
-    "demo_dlr": Arm(("demographics",), "rating"),
-    "demo_ssr": Arm(("demographics",), "text"),
-    "persona_dlr": Arm(("persona",), "rating"),
-    "persona_ssr": Arm(("persona",), "text"),
-    "ocean_numerical": Arm(("persona", "trait_scores"), "text"),
-    "ocean_narrative": Arm(("persona", "trait_story"), "text"),
-    "context_ssr": Arm(("identity", "stratum"), "text"),
-    "half_q": Arm(("identity", "habits", "other_answers"), "text"),
-    "voice_pool": Arm(("identity", "stratum", "other_answers"), "text", voices=True),
-    "direct_reasons": Arm(("demographics", "trait_scores", "habits"), "reasons"),
+    "demo_dlr": Arm("Demographic rater", ("demographics",), "rating"),
+    "demo_ssr": Arm("Demographic writer", ("demographics",), "text"),
+    "persona_dlr": Arm("Persona rater", ("persona",), "rating"),
+    "persona_ssr": Arm("Persona writer", ("persona",), "text"),
+    "ocean_numerical": Arm("Trait-score writer", ("persona", "trait_scores"), "text"),
+    "ocean_narrative": Arm("Trait-story writer", ("persona", "trait_story"), "text"),
+    "context_ssr": Arm("Context writer", ("identity", "stratum"), "text"),
+    "half_q": Arm("Own-words writer", ("identity", "habits", "other_answers"), "text"),
+    "voice_pool": Arm("Voice pool", ("identity", "stratum", "other_answers"), "text", voices=True),
+    "direct_reasons": Arm("Reason picker", ("demographics", "trait_scores", "habits"), "reasons"),
 }
 
 VOICE_SOURCES = {
-    "voice_pool_generic": Arm(("other_answers",), "text", voices=True),
-    "voice_pool_demographic": Arm(("demographics", "stratum", "other_answers"), "text", True),
-    "voice_pool_persona": Arm(("persona", "other_answers"), "text", voices=True),
+    "voice_pool_generic": Arm("Generic voice pool", ("other_answers",), "text", voices=True),
+    "voice_pool_demographic": Arm(
+        "Demographic voice pool", ("demographics", "stratum", "other_answers"), "text", True
+    ),
+    "voice_pool_persona": Arm(
+        "Persona voice pool", ("persona", "other_answers"), "text", voices=True
+    ),
 }
 
 SOURCES = ARMS | VOICE_SOURCES

@@ -13,6 +13,7 @@ from reasonpath.decision.offers import FEWEST_CANDIDATES
 from reasonpath.decision.segments import EVERYONE
 from reasonpath.decision.targeting import FIRST_COME, NO_LLM, SIMULATOR
 from reasonpath.report.audit.decision_figures import frontier_picture
+from reasonpath.report.audit.labels import titled
 from reasonpath.report.audit.results import Results
 from reasonpath.report.page import Block, Bullets, Heading, Section, Text
 from reasonpath.report.tidy import tidy
@@ -55,7 +56,7 @@ def decision_sentences(results: Results) -> dict[str, str]:
         said[source] = _agreement(results, source, rows) + cost
     for source, notes in _simulated(_table(results, "decision_notes")):
         if notes["warning"].any():
-            warning = f"The history of {source} seems to hold mostly its own favourites."
+            warning = f"The history of {titled(source)} seems to hold mostly its own favourites."
             said[source] = f"{said.get(source, '')} {warning}".strip()
     return said
 
@@ -97,12 +98,13 @@ def _agreement(results: Results, source: str, rows: pd.DataFrame) -> str:
     if len(rows) == 1:
         return ""
     same = rows["choice"].eq(rows["rule"].map(_peoples_choices(results))).sum()
-    return f"{source} chooses as people do under {same or 'none'} of the {len(rows)} rules. "
+    rules = f"{same or 'none'} of the {len(rows)} rules"
+    return f"{titled(source)} chooses as people do under {rules}. "
 
 
 def _cost(results: Results, source: str, row: Row) -> str:
     theirs = _peoples_choices(results)[row["rule"]]
-    who = "it" if len(_peoples_choices(results)) > 1 else source
+    who = "it" if len(_peoples_choices(results)) > 1 else titled(source)
     start = f"Choosing for {_AIMS[row['rule']]}, {who} picks {_named(results, row['choice'])}"
     size, unit = ("z.2f", "rating points") if row["unit"] == POINTS else (".0%", "of the segments")
     regret, low, high = (format(row[key], size) for key in ("regret", "low", "high"))
@@ -162,7 +164,7 @@ def _choosing(results: Results) -> Iterator[Block]:
 
 def _spoken(table: pd.DataFrame) -> pd.DataFrame:
     aims = table["rule"].map(lambda rule: _AIMS[rule].capitalize())
-    return table.assign(source=table["source"].replace(HUMAN, "People"), rule=aims)
+    return table.assign(source=table["source"].map(titled).replace(HUMAN, "People"), rule=aims)
 
 
 def _targeting(results: Results) -> Iterator[Block]:
@@ -197,7 +199,8 @@ def _reach(results: Results, rows: pd.DataFrame) -> str:
     whole = rows[rows["segment"] == EVERYONE].set_index("ranking")
     ours, precision = whole.loc[SIMULATOR], whole["precision"]
     said = (
-        f"Of those whom {ours['source']} would offer {results.concept_label(str(ours['offer']))}, "
+        f"Of those whom {titled(str(ours['source']))} would offer "
+        f"{results.concept_label(str(ours['offer']))}, "
         f"{precision[SIMULATOR]:.0%} are keen, against {precision[NO_LLM]:.0%} for a model with no "
         f"LLM, {precision[FIRST_COME]:.0%} for first come and {ours['keen']:.0%} for a lottery."
     )
@@ -294,4 +297,4 @@ def _notes(results: Results) -> Iterator[Block]:
         yield Heading("Cautions")
     for source, notes in _by_source(_table(results, "decision_notes")):
         for note, warning in zip(notes["note"], notes["warning"], strict=True):
-            yield Text(note if source == HUMAN else f"{source}: {note}", muted=not warning)
+            yield Text(note if source == HUMAN else f"{titled(source)}: {note}", muted=not warning)

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 
 from reasonpath.columns import HUMAN
 from reasonpath.decision.choosing import TIED
+from reasonpath.report.audit.labels import titled
 from reasonpath.report.audit.results import Results
 from reasonpath.report.page import Picture
 from reasonpath.report.style import BLUE, GREY, INK, drawing
@@ -28,7 +29,7 @@ def frontier_picture(results: Results, rule: str, aim: str) -> Picture:
         grid = figure.subplots(rows, across, sharex=True, sharey=True, squeeze=False).ravel()
         for axes, (source, options) in zip(grid, sources, strict=False):
             _frontier(axes, options, choices[str(source)], choices[HUMAN])
-            axes.set_title("People" if source == HUMAN else str(source)[:34])
+            axes.set_title("People" if source == HUMAN else titled(str(source))[:34])
         for axes in grid[len(sources) :]:
             axes.remove()
         figure.supxlabel("Mean rating overall", fontsize="medium")

@@ -5,7 +5,7 @@ from typing import Any
 
 from reasonpath import __version__
 from reasonpath.audit.verdict.names import listed, short
-from reasonpath.report.audit.labels import model_of
+from reasonpath.report.audit.labels import model_of, titled
 from reasonpath.report.audit.results import Results
 from reasonpath.report.audit.summary import coder_quality
 from reasonpath.study.answers import FROM_TEXT, TOPLINES
@@ -43,7 +43,8 @@ def synthetic_line(results: Results) -> str:
         return "All answers are synthetic, those shown as people's too."
     if not results.simulators:
         return "All answers are people's."
-    return f"Answers from {listed([short(name) for name in results.simulators], 3)} are synthetic."
+    names = [short(titled(name)) for name in results.simulators]
+    return f"Answers from {listed(names, 3)} are synthetic."
 
 
 def coder_sentence(results: Results) -> str:
@@ -70,8 +71,8 @@ def _synthetic(results: Results) -> str:
     if not results.simulators:
         return "None. Every figure comes from people."
     return (
-        f"Every answer from {', '.join(results.simulators)}. Figures marked People come from "
-        "people alone. A blend or a forecast draws on both."
+        f"Every answer from {', '.join(map(titled, results.simulators))}. Figures marked People "
+        "come from people alone. A blend or a forecast draws on both."
     )
 
 
@@ -80,7 +81,8 @@ def _model(results: Results, name: str, summary: dict[str, Any]) -> str:
     how = [words for kind, words in _HOW.items() if kind in results.rated_by.get(name, ())]
     failed = f" of which {entry['failed']:,} failed" if entry["failed"] else ""
     counts = f"{entry['answers']:,} answers{failed}"
-    return f"{name}: {', '.join([model_of(results, name), counts, *how])}"
+    who = name if titled(name) == name else f"{titled(name)} ({name})"
+    return f"{who}: {', '.join([model_of(results, name), counts, *how])}"
 
 
 def _sample(results: Results, summary: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from reasonpath.audit.verdict.names import listed
 from reasonpath.columns import HUMAN
 from reasonpath.report.audit.results import Results
+from reasonpath.simulate.arms import SOURCES
 from reasonpath.study.answers import FROM_TEXT, TOPLINES
 
 JOBS = {
@@ -45,11 +46,16 @@ def tags(results: Results, source: str) -> list[str]:
     ]
 
 
+def titled(source: str) -> str:
+    """An arm's key is a method's name, so it has a title. A panel keeps the user's own name."""
+    return SOURCES[source].title if source in SOURCES else source
+
+
 def source_label(results: Results, source: str) -> str:
     if source == HUMAN:
         return "People (synthetic)" if results.design.synthetic else "People"
     said = [tag for tag in tags(results, source) if tag not in source]
-    return f"{source} ({', '.join(said)})" if said else source
+    return f"{titled(source)} ({', '.join(said)})" if said else titled(source)
 
 
 def model_of(results: Results, source: str) -> str:

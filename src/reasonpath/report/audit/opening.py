@@ -8,7 +8,7 @@ from reasonpath.audit.verdict.names import listed
 from reasonpath.columns import HUMAN
 from reasonpath.report.audit.advice import plain, ranked
 from reasonpath.report.audit.explorer import commonest
-from reasonpath.report.audit.labels import job
+from reasonpath.report.audit.labels import job, titled
 from reasonpath.report.audit.reason_views import ReasonView
 from reasonpath.report.audit.results import Results
 from reasonpath.report.audit.summary import reason_lift
@@ -37,7 +37,7 @@ def notices(results: Results, summary: dict[str, Any]) -> list[str]:
     simulated = len(results.plan["portraits"])
     everyone = results["human_reasons"]["respondent"].nunique()
     if 0 < simulated < everyone:
-        arms = listed(list(results.plan["sources"]["source"]), _MOST_SPELT_OUT)
+        arms = listed(list(results.plan["sources"]["source"].map(titled)), _MOST_SPELT_OUT)
         said.append(f"For {arms}, a random {simulated:,} of {everyone:,} people were simulated.")
     if (seal := summary["seal"]) and seal["status"] == "changed":
         said.append(seal["sentence"])

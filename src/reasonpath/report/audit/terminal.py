@@ -4,7 +4,7 @@ import textwrap
 from typing import Any
 
 from reasonpath.report.audit.advice import advice_lines, ranked
-from reasonpath.report.audit.labels import job
+from reasonpath.report.audit.labels import job, titled
 
 _WIDTH = 100
 _MOST_ADVISED = 3
@@ -19,7 +19,8 @@ def scorecard_text(summary: dict[str, Any]) -> str:
     advised = dict(list(ranked(summary).items())[:_MOST_ADVISED])
     for name, entry in summary["simulators"].items():
         label = entry.get("advice", {}).get("label", name)
-        title = f"{label} ({entry['answers']:,} answers, {entry['failed']:,} failed)"
+        key = f"{name}, " * (titled(name) != name and label != name)
+        title = f"{label} ({key}{entry['answers']:,} answers, {entry['failed']:,} failed)"
         lines = advice_lines(advised[name]) if name in advised else _in_brief(entry["verdicts"])
         parts.append([title, *(_indented(key, text) for key, text in lines.items())])
     parts.append([textwrap.fill(summary["conclusion"][0], _WIDTH)])

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from reasonpath.report.audit import worth_words as words
-from reasonpath.report.audit.labels import source_label
+from reasonpath.report.audit.labels import source_label, titled
 from reasonpath.report.audit.results import Results
 from reasonpath.report.page import Block, Bullets, Heading, Picture, Section, Table, Text
 from reasonpath.report.style import BLUE, GREY, ORANGE, drawing
@@ -26,10 +26,11 @@ def worth_summary(results: Results) -> dict[str, Any]:
     if not (found := _digests(results)):
         return {"sentences": [], "warnings": [], "simulators": {}}
     sentences = {
-        name: words.worth_sentences(name, digest) + _new_concept_sentences(results, name, digest)
+        name: words.worth_sentences(titled(name), digest)
+        + _new_concept_sentences(results, name, digest)
         for name, digest in found.items()
     }
-    notes = _main(results, "worth_notes")
+    notes = _with_titles(_main(results, "worth_notes"))
     general = notes[notes["warning"] & (notes["concept"] == "") & (notes["kind"] != "too_few_past")]
     doubted = notes.loc[notes["warning"] & (notes["concept"] != ""), "sentence"]
     return {
@@ -70,16 +71,18 @@ def _new_concepts(results: Results, source: str) -> pd.DataFrame:
 
 
 def _new_concept_sentences(results: Results, name: str, digest: Digest) -> list[str]:
-    sentences = words.forecast_sentences(name, digest, _new_concepts(results, name))
+    sentences = words.forecast_sentences(titled(name), digest, _new_concepts(results, name))
     if "screening" in digest:
         labels = [results.concept_label(concept) for concept in digest["shortlist"]]
-        sentences.append(words.screening_sentence(name, digest, labels))
+        sentences.append(words.screening_sentence(titled(name), digest, labels))
     return sentences
 
 
 def _worth(results: Results, found: dict[str, Digest]) -> list[Block]:
     worth = results["worth"]
-    said = [sentence for name in found for sentence in words.worth_sentences(name, found[name])]
+    said = [
+        sentence for name in found for sentence in words.worth_sentences(titled(name), found[name])
+    ]
     blocks: list[Block] = [
         Text(
             "A simulator's worth is the number of interviews that would be as precise. Expect it "
@@ -144,7 +147,7 @@ def _forecast_figure(results: Results, means: pd.DataFrame) -> Figure:
     means = means.nlargest(_MOST_DRAWN, "estimate").iloc[::-1]
     labels = means["concept"].map(results.concept_label).str.slice(0, 40)
     if means["source"].nunique() > 1:
-        labels += " (" + means["source"] + ")"
+        labels += " (" + means["source"].map(titled) + ")"
     rows = np.arange(len(means))
     with drawing(8, 1.2 + 0.32 * len(means)) as figure:
         axes = figure.subplots()
@@ -168,7 +171,9 @@ def _forecast_figure(results: Results, means: pd.DataFrame) -> Figure:
 
 def _track_record(results: Results, found: dict[str, Digest]) -> list[Block]:
     records = {name: digest.get("track_record", {}) for name, digest in found.items()}
-    said = [words.track_sentence(name, x) for name, x in records.items() if x.get("forecasts")]
+    said = [
+        words.track_sentence(titled(name), x) for name, x in records.items() if x.get("forecasts")
+    ]
     blocks = _bullets(said + _notes(results, "history"))
     if len(past := results["past_forecasts"]):
         shown = past[["source", "question", "audit"]].assign(
@@ -186,7 +191,11 @@ def _repair(results: Results, found: dict[str, Digest]) -> list[Block]:
     gaps, verdicts = results["repair_gaps"], results["repaired_verdicts"]
     if gaps.empty:
         return [Text(sentence, muted=True) for sentence in _notes(results, "repair")[:1]]
-    said = [words.repair_sentence(name, x["repair"]) for name, x in found.items() if "repair" in x]
+    said = [
+        words.repair_sentence(titled(name), x["repair"])
+        for name, x in found.items()
+        if "repair" in x
+    ]
     shown = gaps.assign(figure=_spans(gaps, "estimate", "{:.3f}"))
     wide = _spread(shown, ["source", "question", "use", "tolerance"], "version", _VERSIONS)
     note = (
@@ -203,13 +212,22 @@ def _repair(results: Results, found: dict[str, Digest]) -> list[Block]:
 
 
 def _plans(results: Results, found: dict[str, Digest]) -> list[Block]:
-    said = [words.plan_sentence(name, x["plan"]) for name, x in found.items() if "plan" in x]
+    said = [
+        words.plan_sentence(titled(name), x["plan"]) for name, x in found.items() if "plan" in x
+    ]
     return _headed("Planning the next study", _bullets(said))
+
+
+def _with_titles(notes: pd.DataFrame) -> pd.DataFrame:
+    said = zip(notes["sentence"], notes["source"].fillna(""), strict=True)
+    return notes.assign(sentence=[text.replace(source, titled(source)) for text, source in said])
 
 
 def _notes(results: Results, topic: str) -> list[str]:
     """Those of single concepts are many, so only the main question's first few are listed."""
-    notes = results["worth_notes"].query("topic == @topic").drop_duplicates("sentence")
+    notes = (
+        _with_titles(results["worth_notes"]).query("topic == @topic").drop_duplicates("sentence")
+    )
     main, general = notes["question"] == results.design.asked, notes["concept"] == ""
     said = notes["sentence"].where(main, notes["question"] + ": " + notes["sentence"])
     return [*said[general & (main | notes["warning"])], *_at_most(list(said[main & ~general]))]
