@@ -93,6 +93,8 @@ ALIASES = "a0: &a0 [x]\n" + "".join(
         ("", "holds no keys"),
         ("format: 1\n---\nformat: 1", "several documents"),
         ("format: 1\nitems:\n\tA: b", "line 3: not valid YAML"),
+        ("```yaml\nformat: 1\n```", "line 1: ``` is no part"),
+        ("format: 1\n```", "line 2: ``` is no part"),
         ("format: 1\nitems: {A: {text: light, fresh}}", "text after a comma"),
         ("words: !custom [a]", "tags are not read"),
         ("words: &loop [*loop]", "no earlier anchor"),

@@ -109,10 +109,11 @@ class _Document:
         self._values = 0
 
     def read(self) -> dict[Any, Any]:
+        text = self._text()
         try:
-            documents = [self._value(node, ()) for node in yaml.compose_all(self._text(), _Loader)]
+            documents = [self._value(node, ()) for node in yaml.compose_all(text, _Loader)]
         except yaml.YAMLError as error:
-            raise InputError(self._syntax_problem(error)) from None
+            raise InputError(self._syntax_problem(error, text)) from None
         except _Refused as refused:
             cause, where = refused.args
             raise InputError(f"{self.path}, line {_line(where)}: {cause}") from None
@@ -143,7 +144,10 @@ class _Document:
             raise InputError(f"{self.path}, line {line}: not UTF-8. Save it as UTF-8.") from None
         return unicodedata.normalize("NFC", text).replace("\xa0", " ")  # as pasted from a page
 
-    def _syntax_problem(self, error: yaml.YAMLError) -> str:
+    def _syntax_problem(self, error: yaml.YAMLError, text: str) -> str:
+        if fence := re.search(r"^```", text, re.MULTILINE):
+            number = text.count("\n", 0, fence.start()) + 1
+            return f"{self.path}, line {number}: ``` is no part of YAML. Delete each such line."
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
