@@ -220,7 +220,8 @@ def _plans(results: Results, found: dict[str, Digest]) -> list[Block]:
 
 def _with_titles(notes: pd.DataFrame) -> pd.DataFrame:
     said = zip(notes["sentence"], notes["source"].fillna(""), strict=True)
-    return notes.assign(sentence=[text.replace(source, titled(source)) for text, source in said])
+    sentences = [text.replace(source, titled(source)) for text, source in said]
+    return notes.assign(sentence=pd.Series(sentences, notes.index, dtype=str))
 
 
 def _notes(results: Results, topic: str) -> list[str]:
