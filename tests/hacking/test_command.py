@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
-from support.companions import command, finished_runs, first_screen
+from support.audits import first_screen
+from support.companions import command, finished_runs
 from support.endpoint import Endpoint
 
 GRID = """
@@ -51,7 +52,7 @@ def test_a_grid_labels_each_text_once_for_each_configuration(texts, tmp_path):
 
     status, summary = command(tmp_path, "hacking")
     assert status == 0 and 0 < summary["risk"] < 1
-    assert "coders are scripted" in first_screen(tmp_path)
+    assert "coders are scripted" in first_screen(tmp_path / "out")
 
 
 def test_the_cap_covers_the_whole_grid(texts, tmp_path):

@@ -3,7 +3,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from support.companions import command, finished_runs, first_screen
+from support.audits import first_screen
+from support.companions import command, finished_runs
 from support.endpoint import Endpoint, probabilities
 
 from reasonpath.companions.recommender.environment import NO_PICK, play
@@ -72,7 +73,7 @@ def test_the_command_lets_a_named_model_play(tmp_path, monkeypatch):
     assert (status, len(server.calls)) == (0, 3 * 3 * 2 * 6)
     assert [arm["adherence"] for arm in summary["arms"].values()] == [1, 1, 1]
     assert summary["verdict"] in ("inconclusive", "fail") and not summary["scripted"]
-    assert "model-written" in first_screen(tmp_path)
+    assert "model-written" in first_screen(tmp_path / "out")
     assert summary["loop_kinds"] == ["feature"] and len(summary["loop"]) == 6
     assert [row["members"] for row in summary["collective"]] == [2, 10, 25]
     runs = {"recommender", "negative", "pooled adherence", "collective of 10"}

@@ -1,7 +1,8 @@
 import json
 
 import pytest
-from support.companions import command, finished_runs, first_screen
+from support.audits import first_screen
+from support.companions import command, finished_runs
 from support.endpoint import Endpoint, probabilities
 
 from reasonpath.companions.simbench.elicit import TRIES, elicit
@@ -61,7 +62,7 @@ def test_the_command_resumes_after_a_cap_and_scores_answers_made_elsewhere(tmp_p
         assert command(tmp_path, "simbench", "--max-calls", 5, server=server) == (4, None)
         status, summary = command(tmp_path, "simbench", server=server)
     assert (status, summary["score"], len(server.calls)) == (0, pytest.approx(100), len(EXAMPLE))
-    assert "Synthetic example" in first_screen(tmp_path)
+    assert "Synthetic example" in first_screen(tmp_path / "out")
     assert {"simbench", *summary["by_dataset"]} <= finished_runs(tmp_path)
 
     answers = tmp_path / "answers.jsonl"

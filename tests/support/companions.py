@@ -16,10 +16,6 @@ def command(folder, *arguments, server=None):
     return status, json.loads(summary.read_text()) if summary.exists() else None
 
 
-def first_screen(folder):
-    return (folder / "out" / "report.html").read_text().split("<header>")[1].split("</header>")[0]
-
-
 def finished_runs(folder):
     with closing(sqlite3.connect(folder / "mlruns" / "mlflow.db")) as store:
         return {name for (name,) in store.execute("SELECT name FROM runs WHERE status='FINISHED'")}
