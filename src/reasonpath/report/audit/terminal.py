@@ -19,7 +19,8 @@ def scorecard_text(summary: dict[str, Any]) -> str:
     advised = dict(list(ranked(summary).items())[:_MOST_ADVISED])
     for name, entry in summary["simulators"].items():
         label = entry.get("advice", {}).get("label", name)
-        key = f"{name}, " * (titled(name) != name and label != name)
+        # A title hides the name that --arms and the tables use, so that name stands beside it.
+        key = f"{name}, " if name not in (titled(name), label) else ""
         title = f"{label} ({key}{entry['answers']:,} answers, {entry['failed']:,} failed)"
         lines = advice_lines(advised[name]) if name in advised else _in_brief(entry["verdicts"])
         parts.append([title, *(_indented(key, text) for key, text in lines.items())])

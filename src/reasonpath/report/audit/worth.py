@@ -226,9 +226,8 @@ def _with_titles(notes: pd.DataFrame) -> pd.DataFrame:
 
 def _notes(results: Results, topic: str) -> list[str]:
     """Those of single concepts are many, so only the main question's first few are listed."""
-    notes = (
-        _with_titles(results["worth_notes"]).query("topic == @topic").drop_duplicates("sentence")
-    )
+    on_topic = results["worth_notes"].query("topic == @topic")
+    notes = _with_titles(on_topic).drop_duplicates("sentence")
     main, general = notes["question"] == results.design.asked, notes["concept"] == ""
     said = notes["sentence"].where(main, notes["question"] + ": " + notes["sentence"])
     return [*said[general & (main | notes["warning"])], *_at_most(list(said[main & ~general]))]
