@@ -1,6 +1,7 @@
 """The headline and the plain wording, for each pattern of verdicts."""
 
 import pytest
+from support.audits import audit, first_screen, responses, write_study
 
 from reasonpath.report.audit.advice import plain
 from reasonpath.report.audit.labels import job
@@ -24,12 +25,26 @@ def simulator(name, passes="", fails="", open_uses="", lucky=False):
         (simulator("a", "order", open_uses="reasons"), "does not show that it knows why"),
         (simulator("a", "ratings winner order reasons"), "a is fit for all 4 jobs"),
         (simulator("a", "ratings winner order reasons", "path"), "fit for 4 of the 5 jobs"),
+        (simulator("a", "ratings winner reasons themes", "order"), "but not for ranking concepts."),
+        (simulator("a", "reasons", "path"), "counting each reason. Do not rely on it"),
         (simulator("a", fails="order") | simulator("b", "order"), "Use b for ranking concepts."),
         (simulator("a", "ratings", "reasons", lucky=True), "wrong reasons: do not rely on a"),
     ],
 )
 def test_the_headline_says_what_to_do(simulators, said):
     assert said in headline({"simulators": simulators})
+
+
+@pytest.mark.slow
+def test_the_headline_warns_of_a_simulator_whose_objectors_give_the_high_ratings(workspace):
+    people = responses(300)
+    panel = people.sort_values(["concept", "intent"])[["id", "concept", "intent", "why"]]
+    panel["intent"] = panel.groupby("concept")["intent"].transform(lambda x: x.to_numpy()[::-1])
+    study = write_study(workspace / "study", people, panels={"vendor": panel})
+    assert audit(study, "--arms", "none", "--coder", "lexical") == 0
+    said = first_screen(workspace / "out").split("vendor is fit for")[1].split("Use it for")[0]
+    assert "but not for finding what drives ratings" in said
+    assert "Do not rely on it to tell you why" in said
 
 
 def test_plain_sentences_name_jobs_and_keep_no_symbol():

@@ -98,7 +98,7 @@ def headline(summary: dict[str, Any]) -> str:
         if all(one["not_for"] for one in advice.values()):
             return f"Do not use {who} in place of people: no check was passed."
         return f"This study cannot tell whether {who} can stand in for people."
-    if _OF_REASONS & set(best["not_for"]):
+    if {*_OF_REASONS, job("path")} & set(best["not_for"]):
         return f"{use} Do not rely on it to tell you {_WHY}."
     if _OF_REASONS & set(best["unsettled"]):
         return f"{use} This study does not show that it knows {_WHY}."
@@ -109,5 +109,6 @@ def _use(advice: dict[str, Any]) -> str:
     usable, others = advice["use_for"], len(advice["not_for"] + advice["unsettled"])
     if len(usable) > _MOST_SPELT_OUT:
         count = f"{len(usable)} of the {len(usable) + others}" if others else f"all {len(usable)}"
-        return f"{advice['label']} is fit for {count} jobs checked."
+        but = f", but not for {listed(advice['not_for'])}" if advice["not_for"] else ""
+        return f"{advice['label']} is fit for {count} jobs checked{but}."
     return f"Use {advice['label']} for {listed(usable)}." if usable else ""
